@@ -1,0 +1,17 @@
+# Writes a C file that fails to compile if the installed OpenCL headers give a name another value than ours.
+
+set(checks "#include \"opencl/loader.h\"\n#include <CL/cl_ext.h>\n")
+foreach(table queries constants)
+  set(path ${PROJECT_SOURCE_DIR}/src/opencl/${table}.def)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(STRINGS ${path} rows REGEX "^[A-Z]+\\(CL_")
+  foreach(row IN LISTS rows)
+    string(REGEX REPLACE "^[^,]+, ([^,]+),.*" "\\1" value "${row}")
+    string(REGEX MATCHALL "CL_[A-Za-z0-9_]+" names "${row}")
+    foreach(name IN LISTS names)
+      string(APPEND checks "#ifdef ${name}\n_Static_assert(${name} == (${value}), \"${name}\");\n#endif\n")
+    endforeach()
+  endforeach()
+endforeach()
+set(CLUA_HEADER_CHECK ${PROJECT_BINARY_DIR}/header_check.c)
+file(GENERATE OUTPUT ${CLUA_HEADER_CHECK} CONTENT "${checks}")

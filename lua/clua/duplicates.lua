@@ -1,0 +1,63 @@
+--- Finds hardware that is listed twice. Names prove nothing: twin GPUs share one.
+local fields = require "clua.fields"
+local objects = require "clua.objects"
+local places = require "clua.places"
+
+local duplicates = {}
+
+local ORIGINAL = {}
+
+---@class clua.Identity
+---@field device clua.Device
+---@field pci? string
+---@field uuid? string
+
+---@param device clua.Device
+---@return clua.Identity
+local function identify(device)
+  local pci, uuid = fields.resolve "pci", fields.resolve "uuid"
+  local id = uuid.read(device, uuid)
+  return { device = device, pci = pci.read(device, pci), uuid = id and id:find "[^0-]" and id or nil }
+end
+
+--- One driver lists the partitions of a card under one address and several UUIDs; two drivers may give
+--- one card two UUIDs.
+---@param a clua.Identity
+---@param b clua.Identity
+---@return boolean
+local function is_same(a, b)
+  if a.pci and b.pci and a.pci ~= b.pci then
+    return false
+  end
+  return not (a.uuid and b.uuid) or a.uuid == b.uuid or places.platform(a.device) ~= places.platform(b.device)
+end
+
+---@param source clua.Source
+local function mark_all(source)
+  local by_uuid, by_pci = {}, {}
+  for _, device in ipairs(places.allDevices(source) or {}) do
+    local identity = identify(device)
+    local earlier = by_uuid[identity.uuid] or by_pci[identity.pci]
+    local original = earlier and is_same(earlier, identity) and earlier
+    objects.memory(device)[ORIGINAL] = original and places.index(original.device) or false
+    if identity.uuid then
+      by_uuid[identity.uuid] = by_uuid[identity.uuid] or original or identity
+    end
+    if identity.pci then
+      by_pci[identity.pci] = by_pci[identity.pci] or original or identity
+    end
+  end
+end
+
+--- The index of the first listing of this device's hardware, unless this is the first.
+---@param device clua.Device
+---@return string?
+function duplicates.original(device)
+  local memory = objects.memory(device)
+  if rawget(memory, ORIGINAL) == nil then
+    mark_all(objects.source(device))
+  end
+  return rawget(memory, ORIGINAL) or nil
+end
+
+return duplicates

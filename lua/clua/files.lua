@@ -1,0 +1,82 @@
+--- Reads and replaces whole files.
+local native = require "clua.core.files"
+local process = require "clua.core.process"
+
+local files = {}
+
+---@class clua.FileStatus
+---@field type "file"|"folder"|"other"
+---@field mode integer
+---@field size integer
+---@field uid integer
+---@field gid integer
+---@field inode integer
+---@field changed integer nanoseconds
+
+files.status = native.status ---@type fun(path: string): clua.FileStatus?, string?, integer?
+files.realPath = native.realPath ---@type fun(path: string): string?
+files.mayAccess = native.mayAccess ---@type fun(path: string, how: string): boolean
+
+local MIB = 1 << 20
+local READ_WRITE_FOR_ALL = 438 -- 0666, which the umask trims
+
+---@param path string "-" is standard input
+---@param limit? integer in MiB; 1 by default
+---@return string? text
+---@return string? message
+function files.read(path, limit)
+  local content, message, code = native.read(path ~= "-" and path or nil, (limit or 1) * MIB)
+  if code == native.TOO_LARGE then
+    message = ("%s: larger than the limit of %d MiB"):format(path == "-" and "standard input" or path, limit or 1)
+  end
+  return content, message
+end
+
+---@param path string
+---@return boolean
+function files.isFolder(path)
+  local status = files.status(path)
+  return status ~= nil and status.type == "folder"
+end
+
+--- The names in a folder, sorted.
+---@param path string
+---@return string[]? names
+---@return string? message
+function files.list(path)
+  local names, message = native.list(path)
+  if names then
+    table.sort(names)
+  end
+  return names, message
+end
+
+--- Puts a whole new file in place of the old one, or leaves the old one as it was.
+---@param path string a link is followed
+---@param content string
+---@param mode? integer the old file's by default
+---@return boolean? done
+---@return string? message
+function files.replace(path, content, mode)
+  local target = files.realPath(path) or path
+  local old = files.status(target)
+  mode = mode or old and old.mode
+  -- Hidden, and with another ending, so that programs that watch the folder pass it by.
+  local temporary = ("%s.clua-%s-%d.tmp"):format(
+    target:match "^.*/" or "",
+    process.hostName(),
+    select(2, process.identity())
+  )
+  native.remove(temporary)
+  local done, reason = native.create(temporary, content, mode or READ_WRITE_FOR_ALL, mode ~= nil)
+  if done then
+    done, reason = native.rename(temporary, target)
+  end
+  if not done then
+    native.remove(temporary)
+    return nil, ("%s: %s"):format(path, reason)
+  end
+  return true
+end
+
+return files

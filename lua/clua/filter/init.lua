@@ -1,0 +1,122 @@
+--- Expressions over a device's fields, for cl.devices, --where, pick and check. docs/filters.md describes them.
+local compile = require "clua.filter.compile"
+local failure = require "clua.failure"
+local fields = require "clua.fields"
+local parse = require "clua.filter.parse"
+local terms = require "clua.filter.terms"
+local text = require "clua.text"
+
+local filter = {}
+
+---@class clua.Expression
+---@field text string
+---@field kind string of its value
+---@field private tree clua.Node
+---@field private term clua.Term
+---@field private named table<string, clua.Field>
+local Expression = {}
+Expression.__index = Expression
+
+---@param source string
+---@param tree clua.Node
+---@param as_test boolean
+---@return clua.Expression
+local function new_expression(source, tree, as_test)
+  local term, named = compile(source, tree, as_test)
+  return setmetatable({ text = tree.text, kind = term.kind, tree = tree, term = term, named = named }, Expression)
+end
+
+--- An expression that is true or false. A mistake in it raises a usage error.
+---@param source string
+---@return clua.Expression
+function filter.test(source)
+  return new_expression(source, parse(source), true)
+end
+
+--- An expression with a value, such as a ranking.
+---@param source string
+---@return clua.Expression
+function filter.value(source)
+  return new_expression(source, parse(source), false)
+end
+
+--- The value is nil when it depends on a field that the device lacks or refuses.
+---@param device clua.Device
+---@return any value
+---@return boolean has_failed a query that it depends on failed
+function Expression:evaluate(device)
+  local value = self.term.get(device)
+  if terms.isUnknown(value) or value ~= value then
+    return nil, value == terms.FAILED
+  end
+  return value, false
+end
+
+---@param device clua.Device
+---@param path string
+---@param field clua.Field
+---@return string
+local function finding(device, path, field)
+  local value, code, query = fields.readAt(device, field)
+  if code then
+    return failure.new(query or path, code).message
+  elseif value == nil then
+    return path .. " is not supported"
+  elseif field.kind == "set" then
+    return ("%s is {%s}"):format(path, path:find "extensions" and "..." or table.concat(text.sortedKeys(value), ", "))
+  end
+  local shown = type(value) == "string" and ('"%s"'):format(value)
+    or field.kind == "list" and type(value[1]) == "number" and table.concat(value, "x")
+    or tostring(value)
+  local is_large = field.unit == "bytes" and field.kind == "number" and value >= 1 << 20
+  return ("%s is %s%s"):format(path, shown, is_large and (" (%s)"):format(text.size(value)) or "")
+end
+
+--- What the device has, of the fields that the expression names.
+---@param device clua.Device
+---@return string
+function Expression:found(device)
+  local _, has_failed = self:evaluate(device)
+  local findings = {}
+  for _, path in ipairs(text.sortedKeys(self.named)) do
+    findings[#findings + 1] = finding(device, path, self.named[path])
+  end
+  return findings[1] and table.concat(findings, ", ") or has_failed and "a query failed" or "it is false"
+end
+
+--- The first part of an `and` chain that does not hold, and what the device has instead.
+---@param device clua.Device
+---@return string? expected nil when the device matches
+---@return string? found
+function Expression:explain(device)
+  if self:evaluate(device) then
+    return nil
+  elseif self.tree.operator ~= "and" then
+    return self.text, self:found(device)
+  end
+  local expected, found = new_expression(self.text, self.tree[1], true):explain(device)
+  if expected then
+    return expected, found
+  end
+  return new_expression(self.text, self.tree[2], true):explain(device)
+end
+
+--- A function that keeps the matching devices of a list.
+---@param condition clua.Filter
+---@return fun(devices: clua.Device[]): clua.Device[]
+function filter.selector(condition)
+  if type(condition) ~= "string" and type(condition) ~= "function" then
+    error("bad filter (an expression or a function expected, got " .. type(condition) .. ")", 3)
+  end
+  local expression = type(condition) == "string" and filter.test(condition)
+  return function(devices)
+    local kept = {}
+    for _, device in ipairs(devices) do
+      local matches = expression and expression:evaluate(device) or not expression and condition(device)
+      kept[#kept + 1] = matches and device or nil
+    end
+    return kept
+  end
+end
+
+return filter

@@ -1,0 +1,107 @@
+--- Makes a driver's bytes safe to show.
+local text = {}
+
+---@param value string
+---@return boolean
+function text.isUtf8(value)
+  -- Lua 5.3 lets surrogates pass.
+  return utf8.len(value) ~= nil and not (value:find("\xED", 1, true) and value:find "\xED[\xA0-\xBF]")
+end
+
+--- Replaces each byte that is not part of a valid character.
+---@param value string
+---@param replace fun(byte: string): string
+---@return string
+local function mend(value, replace)
+  if text.isUtf8(value) then
+    return value
+  end
+  return (
+    value:gsub("[\x80-\xFF][\x80-\xBF]*", function(run)
+      local lead = run:byte()
+      local length = lead >= 0xF0 and 4 or lead >= 0xE0 and 3 or 2
+      local kept = text.isUtf8(run:sub(1, length)) and length or 0
+      return run:sub(1, kept) .. run:sub(kept + 1):gsub(".", replace)
+    end)
+  )
+end
+
+local function replacement_character()
+  return "\u{FFFD}"
+end
+
+--- Valid UTF-8, with U+FFFD for each stray byte.
+---@param value string
+---@return string
+function text.utf8(value)
+  return mend(value, replacement_character)
+end
+
+---@param bytes string
+---@return string
+local function escape(bytes)
+  return (("\\x%02x"):rep(#bytes):format(bytes:byte(1, -1)))
+end
+
+--- One line that a terminal will only show: controls, direction overrides and stray bytes become \xNN.
+---@param value string
+---@return string
+function text.printable(value)
+  if value:find "^[ -~]*$" then
+    return value
+  end
+  local shown = mend(value, escape):gsub("[\0-\31\127]", escape):gsub("\xC2[\x80-\x9F]", escape)
+  return (shown:gsub("\xE2\x80[\xA8-\xAE]", escape):gsub("\xE2\x81[\xA6-\xA9]", escape))
+end
+
+---@param value string
+---@return string
+function text.trim(value)
+  local first = value:find "%S"
+  return first and value:match("^.*%S", first) or ""
+end
+
+---@param bytes string
+---@return string
+function text.hex(bytes)
+  return (bytes:gsub(".", function(byte)
+    return ("%02x"):format(byte:byte())
+  end))
+end
+
+---@param digits string
+---@return string? bytes nil unless the text is pairs of hexadecimal digits
+function text.fromHex(digits)
+  if #digits % 2 == 1 or digits:find "%X" then
+    return nil
+  end
+  return (digits:gsub("..", function(pair)
+    return string.char(tonumber(pair, 16))
+  end))
+end
+
+--- "79.18 GiB".
+---@param bytes number|clua.Unsigned
+---@return string
+function text.size(bytes)
+  local amount, unit = bytes + 0.0, "B"
+  for _, larger in ipairs { "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" } do
+    if amount >= 1024 then
+      amount, unit = amount / 1024, larger
+    end
+  end
+  return ("%.4g %s"):format(amount, unit)
+end
+
+---@param map table<string, any>
+---@return string[]
+function text.sortedKeys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return keys
+end
+
+return text

@@ -1,0 +1,230 @@
+#include "lua/decode.h"
+
+#include "system/system.h"
+
+#include <string.h>
+
+enum { FOREIGN_STRING_LIMIT = 4096, SMALLEST_PAGE = 4096, NAME_SIZE = 64 };
+
+typedef struct {
+  const char *name;
+  uint8_t offset;
+  uint8_t size;
+  ValueType type;
+} Member;
+
+static const Member *members_of(ValueType type) {
+  static const Member name_version[] = {
+      {"version", 0, 4, TYPE_VERSION}, {"name", 4, NAME_SIZE, TYPE_STRING}, {0}};
+  static const Member pci_bus_info[] = {{"pci_domain", 0, 4, TYPE_UINT},
+                                        {"pci_bus", 4, 4, TYPE_UINT},
+                                        {"pci_device", 8, 4, TYPE_UINT},
+                                        {"pci_function", 12, 4, TYPE_UINT},
+                                        {0}};
+  // AMD declares these bytes signed, but bus 0xc3 is not bus -61.
+  static const Member topology_amd[] = {{"type", 0, 4, TYPE_UINT},
+                                        {"bus", 21, 1, TYPE_UINT},
+                                        {"device", 22, 1, TYPE_UINT},
+                                        {"function", 23, 1, TYPE_UINT},
+                                        {0}};
+  static const Member dot_product[] = {
+      {"signed_accelerated", 0, 4, TYPE_BOOL},
+      {"unsigned_accelerated", 4, 4, TYPE_BOOL},
+      {"mixed_signedness_accelerated", 8, 4, TYPE_BOOL},
+      {"accumulating_saturating_signed_accelerated", 12, 4, TYPE_BOOL},
+      {"accumulating_saturating_unsigned_accelerated", 16, 4, TYPE_BOOL},
+      {"accumulating_saturating_mixed_signedness_accelerated", 20, 4, TYPE_BOOL},
+      {0}};
+  static const Member queue_family[] = {{"properties", 0, 8, TYPE_BITS},
+                                        {"capabilities", 8, 8, TYPE_BITS},
+                                        {"count", 16, 4, TYPE_UINT},
+                                        {"name", 20, NAME_SIZE, TYPE_STRING},
+                                        {0}};
+  static const Member *const by_type[] = {[TYPE_NAME_VERSION] = name_version,
+                                          [TYPE_PCI_BUS_INFO] = pci_bus_info,
+                                          [TYPE_TOPOLOGY_AMD] = topology_amd,
+                                          [TYPE_DOT_PRODUCT] = dot_product,
+                                          [TYPE_QUEUE_FAMILY] = queue_family};
+  return by_type[type];
+}
+
+void push_struct_members(lua_State *L, ValueType type) {
+  const Member *members = members_of(type);
+  if (!members) {
+    lua_pushnil(L);
+    return;
+  }
+  lua_newtable(L);
+  for (int i = 0; members[i].name; i++) {
+    lua_createtable(L, 0, 2);
+    set_string(L, "name", members[i].name);
+    set_string(L, "type", type_name(members[i].type));
+    lua_rawseti(L, -2, i + 1);
+  }
+}
+
+static bool is_integer(ValueType type) {
+  return type <= TYPE_PROPERTY64;
+}
+
+// Drivers give 4 bytes for 8 and the reverse, so the size that came decides how to read.
+static bool read_integer(const unsigned char *bytes, size_t size, uint64_t *value) {
+#define READ_AS(type)                                                                                        \
+  if (size == sizeof(type)) {                                                                                \
+    type narrow;                                                                                             \
+    memcpy(&narrow, bytes, sizeof narrow);                                                                   \
+    *value = narrow;                                                                                         \
+    return true;                                                                                             \
+  }
+  READ_AS(uint32_t)
+  READ_AS(uint64_t)
+  READ_AS(uint16_t)
+  READ_AS(uint8_t)
+  return false;
+}
+
+void push_unsigned(lua_State *L, uint64_t value, HugeNumbers huge) {
+  if (value <= LUA_MAXINTEGER) {
+    lua_pushinteger(L, (lua_Integer)value);
+  } else if (huge == HUGE_AS_FLOAT) {
+    lua_pushnumber(L, (lua_Number)value);
+  } else {
+    push_module_function(L, "clua.unsigned", "fromBits");
+    lua_pushinteger(L, (lua_Integer)value);
+    lua_call(L, 1, 1);
+  }
+}
+
+static inline cl_int push_integer(lua_State *L, ValueType type, const unsigned char *bytes, size_t size,
+                                  HugeNumbers huge) {
+  uint64_t value;
+  if (!read_integer(bytes, size, &value))
+    return CLUA_BAD_ANSWER;
+  if (type == TYPE_UINT || type == TYPE_ULONG || type == TYPE_SIZE)
+    push_unsigned(L, value, huge);
+  else if (type == TYPE_BOOL)
+    lua_pushboolean(L, value != 0);
+  else if (type == TYPE_INT)
+    lua_pushinteger(L, (int32_t)value);
+  else if (type == TYPE_VERSION || type == TYPE_ENUM)
+    lua_pushinteger(L, (uint32_t)value);
+  else
+    lua_pushinteger(L, (lua_Integer)value);
+  return CL_SUCCESS;
+}
+
+static void push_text(lua_State *L, const unsigned char *bytes, size_t size) {
+  lua_pushlstring(L, (const char *)bytes, strnlen((const char *)bytes, size));
+}
+
+// Reads no further than the end of a page at a time, as the next page may not exist.
+static cl_int push_foreign_string(lua_State *L, const char *address) {
+  unsigned char text[FOREIGN_STRING_LIMIT];
+  for (size_t size = 0; size < sizeof text;) {
+    size_t piece = SMALLEST_PAGE - ((uintptr_t)address + size) % SMALLEST_PAGE;
+    piece = piece < sizeof text - size ? piece : sizeof text - size;
+    if (!address || !system_read_foreign(text + size, address + size, piece))
+      break;
+    size += piece;
+    if (memchr(text, 0, size)) {
+      push_text(L, text, size);
+      return CL_SUCCESS;
+    }
+  }
+  return CLUA_BAD_ANSWER;
+}
+
+static cl_int push_handle(lua_State *L, Kind kind, void *handle, const Target *origin) {
+  void *dispatch;
+  if (!object_is_known(L, kind, handle) && !system_read_foreign(&dispatch, handle, sizeof dispatch))
+    return CLUA_BAD_ANSWER;
+  return object_push_borrowed(L, kind, handle, origin);
+}
+
+static void push_struct(lua_State *L, const Member *members, const unsigned char *bytes) {
+  lua_createtable(L, 0, 2);
+  for (const Member *member = members; member->name; member++) {
+    if (member->type == TYPE_STRING)
+      push_text(L, bytes + member->offset, member->size);
+    else
+      push_integer(L, member->type, bytes + member->offset, member->size, HUGE_AS_FLOAT);
+    lua_setfield(L, -2, member->name);
+  }
+}
+
+static void *read_pointer(const unsigned char *bytes) {
+  void *pointer;
+  memcpy(&pointer, bytes, sizeof pointer);
+  return pointer;
+}
+
+static cl_int push_element(lua_State *L, ValueType type, const unsigned char *bytes, size_t size,
+                           const Target *origin) {
+  if (size != type_size(type))
+    return CLUA_BAD_ANSWER;
+  switch (type) {
+  case TYPE_UUID:
+  case TYPE_LUID:
+    lua_pushlstring(L, (const char *)bytes, size);
+    return CL_SUCCESS;
+  case TYPE_CSTRING:
+    return push_foreign_string(L, read_pointer(bytes));
+  case TYPE_PLATFORM:
+    return push_handle(L, KIND_PLATFORM, read_pointer(bytes), origin);
+  case TYPE_DEVICE:
+    return push_handle(L, KIND_DEVICE, read_pointer(bytes), origin);
+  default:
+    push_struct(L, members_of(type), bytes);
+    return CL_SUCCESS;
+  }
+}
+
+static bool is_platform_property(const Query *query, const unsigned char *bytes, size_t position,
+                                 size_t step) {
+  uint64_t key;
+  return query->kind == KIND_CONTEXT && query->type == TYPE_PROPERTY && position % 2 == 1 &&
+         read_integer(bytes - step, step, &key) && key == CL_CONTEXT_PLATFORM;
+}
+
+static cl_int push_array(lua_State *L, const Question *question, const unsigned char *bytes, size_t size,
+                         HugeNumbers huge) {
+  const Query *query = question->query;
+  size_t step = type_size(query->type);
+  if (is_integer(query->type) && size % step != 0)
+    step = sizeof(uint32_t);
+  if (size % step != 0)
+    return CLUA_BAD_ANSWER;
+  size_t count = size / step;
+  lua_createtable(L, (int)count, 0);
+  for (size_t i = 0; i < count; i++, bytes += step) {
+    ValueType type = is_platform_property(query, bytes, i, step) ? TYPE_PLATFORM : query->type;
+    cl_int code = is_integer(type) ? push_integer(L, type, bytes, step, huge)
+                                   : push_element(L, type, bytes, step, question->target);
+    if (code != CL_SUCCESS)
+      return code;
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  return CL_SUCCESS;
+}
+
+cl_int decode_answer(lua_State *L, const Question *question, const unsigned char *bytes, size_t size,
+                     HugeNumbers huge) {
+  ValueType type = question->query->type;
+  if (question->query->is_array)
+    return push_array(L, question, bytes, size, huge);
+  if (type == TYPE_STRING) {
+    push_text(L, bytes, size);
+  } else if (type == TYPE_BYTES) {
+    lua_pushlstring(L, (const char *)bytes, size);
+  } else if (size == 0) {
+    return CLUA_NOT_AVAILABLE;
+  } else if (is_integer(type)) {
+    return push_integer(L, type, bytes, size, huge);
+  } else if ((type == TYPE_PLATFORM || type == TYPE_DEVICE) && size == sizeof(void *) &&
+             !read_pointer(bytes)) {
+    lua_pushboolean(L, false);
+  } else {
+    return push_element(L, type, bytes, size, question->target);
+  }
+  return CL_SUCCESS;
+}

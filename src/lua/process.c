@@ -1,0 +1,175 @@
+// What Lua needs to know of this process, its supervisor and its children.
+#include "host/child.h"
+#include "host/faults.h"
+#include "host/host.h"
+#include "lua/files.h"
+#include "lua/object.h"
+#include "system/system.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { HOST_NAME_SIZE = 256, CHILD_OUTPUT_LIMIT = 1 << 28 };
+
+extern char **environ;
+
+// The strings stay alive in the table, and the array in a userdata that is left on the stack.
+static char **check_strings(lua_State *L, int index) {
+  luaL_checktype(L, index, LUA_TTABLE);
+  size_t count = lua_rawlen(L, index);
+  char **strings = lua_newuserdata(L, (count + 1) * sizeof *strings);
+  for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+    luaL_argcheck(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index, "strings expected");
+    strings[i] = (char *)lua_tostring(L, -1);
+  }
+  strings[count] = NULL;
+  return strings;
+}
+
+// A pipe would never end while an unkillable worker held it, so a child writes to files in memory.
+static FileHandle *push_memory_file(lua_State *L) {
+  FileHandle *file = push_file_handle(L);
+  if ((file->descriptor = system_memory_file()) < 0)
+    luaL_error(L, "cannot make a file for a child process");
+  return file;
+}
+
+static void push_written(lua_State *L, FileHandle *file) {
+  if (lseek(file->descriptor, 0, SEEK_SET) != 0 || !push_file_contents(L, file, CHILD_OUTPUT_LIMIT))
+    luaL_error(L, "cannot read the output of a child process");
+}
+
+// run(program, argv, environment) gives the status, standard output and standard error.
+static int run(lua_State *L) {
+  Child child = {
+      .program = luaL_optstring(L, 1, NULL), .argv = check_strings(L, 2), .environment = check_strings(L, 3)};
+  child.argc = (int)lua_rawlen(L, 2);
+  FileHandle *output = push_memory_file(L);
+  FileHandle *errors = push_memory_file(L);
+  child.output = output->descriptor;
+  child.errors = errors->descriptor;
+  lua_pushinteger(L, run_child(&child));
+  push_written(L, output);
+  push_written(L, errors);
+  return 3;
+}
+
+static int faults(lua_State *L) {
+  const Watch *watch = state_watch(L);
+  lua_newtable(L);
+  for (int i = 0; watch && i < watch->fault_count; i++) {
+    const Fault *fault = &watch->faults[i];
+    FaultText text;
+    describe_fault(watch, fault, &text);
+    lua_newtable(L);
+    set_string(L, "library", text.library);
+    set_string(L, "call", call_name(fault->note.call));
+    set_string(L, "query", text.query);
+    set_string(L, "cause", text.cause);
+    set_string(L, "place", text.place);
+    set_boolean(L, "at_load", fault_is_at_load(fault));
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+static int timeout(lua_State *L) {
+  Watch *watch = state_watch(L);
+  if (watch && !lua_isnoneornil(L, 1))
+    watch->timeout = luaL_checknumber(L, 1);
+  lua_pushnumber(L, watch ? watch->timeout : DEFAULT_TIMEOUT);
+  return 1;
+}
+
+static int forbid_rerun(lua_State *L) {
+  Watch *watch = state_watch(L);
+  if (watch)
+    watch->is_repeatable = false;
+  return 0;
+}
+
+static int is_loaded(lua_State *L) {
+  void *library = dlopen(luaL_checkstring(L, 1), RTLD_LAZY | RTLD_NOLOAD);
+  if (library)
+    dlclose(library);
+  lua_pushboolean(L, library != NULL);
+  return 1;
+}
+
+// Gives the clua program when that is what runs, and else the file that holds this code.
+static int own_paths(lua_State *L) {
+  lua_getfield(L, LUA_REGISTRYINDEX, IS_PROGRAM_KEY);
+  lua_pushstring(L, lua_toboolean(L, -1) ? system_own_program() : NULL);
+  lua_pushstring(L, system_library_at(&object_tag));
+  return 2;
+}
+
+static int host_name(lua_State *L) {
+  char name[HOST_NAME_SIZE] = "";
+  gethostname(name, sizeof name - 1);
+  lua_pushstring(L, name);
+  return 1;
+}
+
+static int environment(lua_State *L) {
+  lua_newtable(L);
+  for (char **variable = environ; variable && *variable; variable++) {
+    size_t name_size = strcspn(*variable, "=");
+    lua_pushlstring(L, *variable, name_size);
+    lua_pushstring(L, *variable + name_size + ((*variable)[name_size] ? 1 : 0));
+    lua_rawset(L, -3);
+  }
+  return 1;
+}
+
+static int identity(lua_State *L) {
+  lua_pushinteger(L, geteuid());
+  lua_pushinteger(L, getpid());
+  return 2;
+}
+
+static int now(lua_State *L) {
+  struct timespec moment;
+  struct tm utc;
+  char text[sizeof "2000-01-01T00:00:00Z"];
+  clock_gettime(CLOCK_REALTIME, &moment);
+  lua_pushnumber(L, (lua_Number)moment.tv_sec + (lua_Number)moment.tv_nsec / 1e9);
+  if (!lua_toboolean(L, 1))
+    return 1;
+  lua_pushlstring(L, text, strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&moment.tv_sec, &utc)));
+  return 2;
+}
+
+static int sleep_milliseconds(lua_State *L) {
+  lua_Integer milliseconds = luaL_checkinteger(L, 1);
+  nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+  return 0;
+}
+
+static int terminal_width(lua_State *L) {
+  const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+  if (!stream->closef || !isatty(fileno(stream->f)))
+    return 0;
+  lua_pushinteger(L, system_terminal_width(fileno(stream->f)));
+  return 1;
+}
+
+int open_process(lua_State *L) {
+  static const luaL_Reg functions[] = {{"run", run},
+                                       {"faults", faults},
+                                       {"timeout", timeout},
+                                       {"forbidRerun", forbid_rerun},
+                                       {"isLoaded", is_loaded},
+                                       {"ownPaths", own_paths},
+                                       {"hostName", host_name},
+                                       {"environment", environment},
+                                       {"identity", identity},
+                                       {"now", now},
+                                       {"sleep", sleep_milliseconds},
+                                       {"terminalWidth", terminal_width},
+                                       {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}

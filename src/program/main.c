@@ -1,0 +1,6 @@
+#include "host/host.h"
+#include "program/line_editor.h"
+
+int main(int argc, char **argv) {
+  return host_main(argc, argv, open_line_editor);
+}
