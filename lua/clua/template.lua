@@ -1,0 +1,104 @@
+--- Text with fields in braces, such as "{index} {name:sh}".
+local columns = require "clua.columns"
+local failure = require "clua.failure"
+local show = require "clua.show"
+local text = require "clua.text"
+
+local template = {}
+
+---@class clua.Template
+---@field fields string[] the paths that it names, for the inventory's `fields`
+---@field render fun(device: clua.DeviceEntry): string, string?, clua.Failure? also gives the first field without a value
+
+---@alias clua.Form fun(value: any, field: clua.Field): string
+
+---@type clua.Form
+local function exact(value, field)
+  return value == nil and "" or text.printable(show.exact(value, field))
+end
+
+---@type table<string, clua.Form>
+local FORMS = {
+  readable = function(value, field)
+    return value == nil and "" or text.printable(show.readable(value, field))
+  end,
+  sh = function(value, field)
+    return "'" .. exact(value, field):gsub("'", [['\'']]) .. "'"
+  end,
+}
+
+local ESCAPES = { ["{{"] = "{", ["}}"] = "}", ["\\n"] = "\n", ["\\t"] = "\t", ["\\\\"] = "\\" }
+
+---@param inside string what stands between the braces
+---@return {column: clua.Column, form: clua.Form}
+local function placeholder(inside)
+  local path, form = inside:match "^([^:]*):(.*)$"
+  path, form = text.trim(path or inside), form and text.trim(form)
+  if not path:find "^[%w_.]+$" then
+    failure.raise(("template: {%s} names no field; write {name} for a field and {{ }} for braces"):format(inside))
+  elseif form and not FORMS[form] then
+    failure.raise(("template: unknown form '%s' in {%s}; the forms are readable and sh"):format(form, inside))
+  end
+  return { column = columns.new(path), form = FORMS[form] or exact }
+end
+
+---@param source string
+---@param position integer of a brace or a backslash
+---@return string|table part
+---@return integer length
+local function special_part(source, position)
+  local escape, inside = ESCAPES[source:sub(position, position + 1)], source:match("^{([^{}]*)}", position)
+  local character = source:sub(position, position)
+  if escape then
+    return escape, 2
+  elseif inside then
+    return placeholder(inside), #inside + 2
+  elseif character ~= "\\" then
+    failure.raise(("template: unmatched %s at character %d; double it to print it"):format(character, position))
+  end
+  return character, 1
+end
+
+---@param source string
+---@return (string|table)[]
+local function parse(source)
+  local parts, position = {}, 1
+  while position <= #source do
+    local part = source:match("^[^{}\\]+", position) ---@type string|table
+    local length = part and #part
+    if not part then
+      part, length = special_part(source, position)
+    end
+    parts[#parts + 1], position = part, position + length
+  end
+  return parts
+end
+
+--- A mistake in the text is a usage error. A field without a value renders as nothing.
+---@param source string
+---@return clua.Template
+function template.compile(source)
+  local parts, paths = parse(source), {}
+  for _, part in ipairs(parts) do
+    paths[#paths + 1] = type(part) == "table" and part.column.path or nil
+  end
+
+  local function render(device)
+    local pieces, missing, why = {}, nil, nil
+    for position, part in ipairs(parts) do
+      if type(part) == "table" then
+        local value, failed = columns.read(part.column, device)
+        if value == nil and not missing then
+          missing, why = part.column.path, failed
+        end
+        part = part.form(value, part.column.field)
+      end
+      pieces[position] = part
+    end
+    return table.concat(pieces), missing, why
+  end
+
+  return { fields = paths, render = render }
+end
+
+return template
