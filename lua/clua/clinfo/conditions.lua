@@ -1,0 +1,183 @@
+--- What decides whether a row of the layout is shown, and what its note says.
+local cl = require "clua"
+
+local conditions = {}
+
+--- A platform or device, as the layout looks at it.
+---@class clua.clinfo.Subject
+---@field info table<string, any>
+---@field errors table<string, clua.Failure>
+---@field kernel_probe? clua.KernelProbe
+---@field rank number 102 for OpenCL 1.2; one that will not say is taken to have every version
+---@field extensions table<string, true>? nil if they are not known
+
+--- The queries that the conditions read.
+conditions.QUERIES = {
+  "CL_PLATFORM_VERSION",
+  "CL_PLATFORM_EXTENSIONS",
+  "CL_DEVICE_VERSION",
+  "CL_DEVICE_EXTENSIONS",
+}
+
+--- The query that a condition reads besides those.
+conditions.QUERY_OF = {
+  gpu = "CL_DEVICE_TYPE",
+  compiler = "CL_DEVICE_COMPILER_AVAILABLE",
+  cache = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE",
+  images = "CL_DEVICE_IMAGE_SUPPORT",
+  image_buffers = "CL_DEVICE_IMAGE_SUPPORT",
+  local_memory = "CL_DEVICE_LOCAL_MEM_TYPE",
+  peers = "CL_DEVICE_NUM_P2P_DEVICES_AMD",
+  register_allocation = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
+  warp_throttling = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
+}
+
+--- 102 for "OpenCL 1.2".
+---@param version string
+---@return integer?
+function conditions.rank(version)
+  local major, minor = version:match "(%d%d?)%.(%d%d?)"
+  return major and tonumber(major, 10) * 100 + tonumber(minor, 10)
+end
+
+---@param list string
+---@return table<string, true>
+local function set_of(list)
+  local set = {}
+  for word in list:gmatch "%S+" do
+    set[word] = true
+  end
+  return set
+end
+
+---@param entry {info: table, errors: table?, kernel_probe: clua.KernelProbe?}
+---@return clua.clinfo.Subject
+function conditions.subject(entry)
+  local info = entry.info
+  local list = info.CL_DEVICE_EXTENSIONS or info.CL_PLATFORM_EXTENSIONS
+  return {
+    info = info,
+    errors = entry.errors or {},
+    kernel_probe = entry.kernel_probe,
+    rank = conditions.rank(info.CL_DEVICE_VERSION or info.CL_PLATFORM_VERSION or "") or math.huge,
+    extensions = list and set_of(list),
+  }
+end
+
+---@param subject clua.clinfo.Subject
+---@param name string
+---@return string? name
+local function has(subject, name)
+  return subject.extensions and subject.extensions[name] and name
+end
+
+---@param core boolean
+---@param extension? string
+---@return string?
+local function sources(core, extension)
+  return core and (extension and "core, " .. extension or "core") or extension
+end
+
+--- Each gives what provides a feature, or nil.
+---@type table<string, fun(subject: clua.clinfo.Subject): string?>
+local providers = {}
+conditions.providers = providers
+
+function providers.core()
+  return "core"
+end
+
+function providers.half(subject)
+  return has(subject, "cl_khr_fp16")
+end
+
+function providers.double(subject)
+  return has(subject, "cl_khr_fp64") or has(subject, "cl_amd_fp64") or has(subject, "cl_APPLE_fp64_basic_ops")
+end
+
+function providers.partition(subject)
+  return sources(subject.rank >= 102, has(subject, "cl_ext_device_fission"))
+end
+
+function providers.svm(subject)
+  return sources(subject.rank >= 200, has(subject, "cl_amd_svm"))
+end
+
+function providers.usm(subject)
+  return has(subject, "cl_intel_unified_shared_memory")
+end
+
+--- Each is given the subject and the value of its query. An unknown value hides nothing.
+---@type table<string, fun(subject: clua.clinfo.Subject, value: any): any>
+local tests = { half = providers.half, double = providers.double, partition = providers.partition, usm = providers.usm }
+
+local function is_not_zero(_, value)
+  return value ~= 0
+end
+
+---@param bit integer
+local function has_bit(bit)
+  return function(_, value)
+    return not value or value & bit ~= 0
+  end
+end
+
+tests.cache, tests.local_memory, tests.peers = is_not_zero, is_not_zero, is_not_zero
+tests.gpu = has_bit(cl.CL_DEVICE_TYPE_GPU)
+tests.register_allocation = has_bit(cl.CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM)
+tests.warp_throttling = has_bit(cl.CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM)
+
+function tests.images(_, value)
+  return value ~= false
+end
+
+function tests.image_buffers(subject, value)
+  return value ~= false or has(subject, "cl_khr_image2d_from_buffer")
+end
+
+function tests.compiler(subject, value)
+  return value ~= false and subject.rank >= 101
+end
+
+function tests.since_2_0(subject)
+  return subject.rank >= 200
+end
+
+function tests.before_2_0(subject)
+  return subject.rank < 200
+end
+
+function tests.local_thread(subject)
+  return has(subject, "cl_intel_exec_by_local_thread")
+end
+
+---@param name string?
+---@param subject clua.clinfo.Subject
+---@return any
+function conditions.holds(name, subject)
+  return not name or tests[name](subject, subject.info[conditions.QUERY_OF[name]])
+end
+
+local ranks = {}
+
+--- Whether the subject's version or extensions bring a query.
+---@param subject clua.clinfo.Subject
+---@param query clua.Query
+---@return boolean
+function conditions.brings(subject, query)
+  local since = query.since
+  if since then
+    ranks[since] = ranks[since] or conditions.rank(since)
+    if since == "1.0" or subject.rank >= ranks[since] then
+      return true
+    end
+  end
+  for _, name in ipairs(query.extensions) do
+    if not subject.extensions or subject.extensions[name] then
+      return true
+    end
+  end
+  return false
+end
+
+return conditions

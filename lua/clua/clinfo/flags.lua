@@ -1,0 +1,156 @@
+--- clinfo's command line, and the least that must be asked of the drivers to answer it.
+local failure = require "clua.failure"
+
+local flags = {}
+
+---@param word string
+---@return string? index
+---@return string? message
+local function device_index(word)
+  local platform, device = word:match "^0*(%d+):0*(%d+)$"
+  if not platform then
+    return nil, ("a device is given as P:D, such as 0:0, not '%s'"):format(word)
+  end
+  return platform .. ":" .. device
+end
+
+---@param word string
+---@return string? part
+---@return string? message
+local function name_part(word)
+  if not word:find "^[%w_-]+$" then
+    return nil, ("--prop takes part of a property's name, such as DEVICE_NAME, not '%s'"):format(word)
+  end
+  return (word:upper():gsub("-", "_"))
+end
+
+--- Adds the flags to an argparse parser. As in clinfo, any may repeat, and the last of --human and --raw wins.
+---@param parser any
+function flags.add(parser)
+  local function flag(names, help)
+    return parser:flag(names, help)
+  end
+  local function set_mode(mode)
+    return function(args)
+      args.mode = mode
+    end
+  end
+  flag("--human", "Write the report for people (the default)."):action(set_mode "human")
+  flag("--raw", "Write a line for each property, under its OpenCL name."):action(set_mode "raw")
+  flag("--json", "Write the raw report as JSON.")
+  flag("-l --list", "List only the names of platforms and devices.")
+  flag("-a --all-props", "Try every property, and show those that have a value.")
+  flag("-A --always-all-props", "Try every property, and show the refusals too.")
+  flag("--offline", "Also show AMD's offline devices.")
+  flag("--null-platform", "Also show the devices of the NULL platform.")
+  flag("--image-formats", "Also show each device's image formats.")
+  parser:option("-d --device", "Show only this device (repeats)."):argname("P:D"):count("*"):convert(device_index)
+  parser
+    :option("--prop", "Show only the properties whose names contain this (repeats).")
+    :argname("NAME")
+    :count("*")
+    :convert(name_part)
+  flag("-v --version", "Show the version and exit."):action(function()
+    require("clua.cli").write(("clua version %s\n"):format(require("clua").VERSION))
+    os.exit(0)
+  end)
+  flag("-?", "The same as --help."):hidden(true):action(function()
+    require("clua.cli").write(parser:get_help() .. "\n")
+    os.exit(0)
+  end)
+end
+
+--- Asks for the properties that match, and for those that decide whether they are shown.
+---@param props string[]
+---@return clua.InventoryOptions
+local function for_props(props)
+  local conditions, lines = require "clua.clinfo.conditions", require "clua.clinfo.lines"
+  local wanted = { queries = { "CL_PLATFORM_ICD_SUFFIX_KHR", table.unpack(conditions.QUERIES) } }
+  for _, section in ipairs { "platform", "device" } do
+    for _, line in ipairs(lines.raw[section]) do
+      local key = line.keys[1]
+      if lines.matches(key, props) then
+        wanted.kernel_probe = wanted.kernel_probe or key == lines.KERNEL_MULTIPLE
+        wanted.queries[#wanted.queries + 1] = key ~= lines.KERNEL_MULTIPLE and key or nil
+        wanted.queries[#wanted.queries + 1] = conditions.QUERY_OF[line.when]
+      end
+    end
+  end
+  wanted.loader = true
+  return wanted
+end
+
+---@param args table
+---@param format string
+---@param is_brief boolean
+---@return clua.InventoryOptions
+local function what_to_ask(args, format, is_brief)
+  if args.prop[1] then
+    return for_props(args.prop)
+  elseif args.list or format == "list" then
+    return { queries = { "CL_PLATFORM_NAME", "CL_DEVICE_NAME" } }
+  end
+  return { queries = true, kernel_probe = true, loader = not is_brief, null_platform = format == "human" and not is_brief }
+end
+
+---@param args table
+---@param format? string
+---@return string
+local function choose_format(args, format)
+  format = format or args.json and "json" or args.mode or "human"
+  if format == "json" then
+    return format
+  end
+  return args.prop[1] and "raw" or args.list and "list" or format
+end
+
+--- Turns the parsed flags into what `cl.inventory` and `cl.format` take.
+---@param args table
+---@param format? "human"|"raw"|"json"|"list" when it was chosen by name
+---@return string format
+---@return clua.InventoryOptions
+---@return clua.clinfo.Options
+function flags.resolve(args, format)
+  local is_brief, is_raw = args.device[1] ~= nil, (format or args.mode) == "raw"
+  format = choose_format(args, format)
+  local wanted = what_to_ask(args, format, is_brief)
+  wanted.indexes = is_brief and args.device or nil
+  wanted.all = args.all_props or args.always_all_props
+  wanted.offline, wanted.image_formats = args.offline, args.image_formats
+  wanted.null_platform = wanted.null_platform or args.null_platform and not is_brief and "index"
+  return format,
+    wanted,
+    {
+      all_props = args.all_props,
+      always_all_props = args.always_all_props,
+      props = args.prop[1] and args.prop or args.list and { "_NAME" } or nil,
+      brief = is_brief,
+      null_platform = args.null_platform,
+      raw = is_raw,
+    }
+end
+
+--- Raises if -d named a device that does not exist. One behind a failed listing is not known not to.
+---@param inventory clua.Inventory
+---@param args table
+function flags.checkDevices(inventory, args)
+  local platforms = {}
+  for _, platform in ipairs(inventory.platforms) do
+    platforms[platform.index] = platform
+  end
+  for _, index in ipairs(args.device) do
+    local platform_index, number = index:match "(%d+):(%d+)"
+    local platform = platforms[platform_index]
+    local refusal = inventory.platforms_error or platform and platform.devices_error
+    if refusal then
+      failure.raise(("cannot find device %s: %s"):format(index, refusal.message), 1)
+    elseif not platform then
+      failure.raise(("no device %s: the number of platforms is %d"):format(index, inventory.platform_count), 1)
+    elseif tonumber(number) >= platform.device_count then
+      local message = "no device %s: the number of devices on platform %s is %d"
+      failure.raise(message:format(index, platform_index, platform.device_count), 1)
+    end
+  end
+end
+
+return flags

@@ -1,0 +1,14 @@
+--- The platforms of a report. With --null-platform, the one that the NULL platform stands for comes again last.
+---@param inventory clua.Inventory
+---@param options clua.clinfo.Options
+---@return clua.PlatformEntry[]
+return function(inventory, options)
+  local platforms = table.move(inventory.platforms, 1, #inventory.platforms, 1, {})
+  local default = options.null_platform and not options.brief and inventory.null_platform
+  for _, platform in ipairs(default and inventory.platforms or {}) do
+    if platform.index == default.platform then
+      platforms[#platforms + 1] = setmetatable({ index = tostring(inventory.platform_count) }, { __index = platform })
+    end
+  end
+  return platforms
+end

@@ -1,0 +1,394 @@
+--- How each kind of value is written in human, raw and JSON output. clua.import.values reads them back.
+local columns = require "clua.clinfo.columns"
+local conditions = require "clua.clinfo.conditions"
+local terms = require "clua.clinfo.terms"
+local text = require "clua.text"
+
+local concat, printable, HUMAN, RAW = table.concat, text.printable, terms.HUMAN, terms.RAW
+
+---@alias clua.clinfo.Writer fun(value: any, row: clua.clinfo.Line, subject: clua.clinfo.Subject): string
+
+---@class clua.clinfo.Style
+---@field human clua.clinfo.Writer given a list of values, if the row has several queries
+---@field raw? clua.clinfo.Writer a row of several queries has none: each is written by its type
+---@field json? clua.clinfo.Writer by default, the raw text as a string
+---@field optional? integer the one of several queries that may fail
+
+---@type table<string, clua.clinfo.Style>
+local styles = {}
+
+---@param value string
+---@return string
+local function quote(value)
+  return value:find '^[ !#-[%]^-~]*$' and '"' .. value .. '"' or require("clua.json").encode(value)
+end
+
+local function map(list, write)
+  local written = {}
+  for position, value in ipairs(list) do
+    written[position] = write(value)
+  end
+  return written
+end
+
+---@param items string[] JSON texts
+local function array(items)
+  return "[ " .. concat(items, ", ") .. " ]"
+end
+
+local function joined(separator, write)
+  return function(list)
+    return concat(map(list, write), separator)
+  end
+end
+
+local function array_of(write)
+  return function(list)
+    return array(map(list, write))
+  end
+end
+
+local function hex(value)
+  return math.type(value) and ("%#x"):format(value) or ("%#x"):format(value.bits)
+end
+
+--- A number that raw output and JSON give plainly.
+---@param human clua.clinfo.Writer
+local function number_shown_as(human)
+  return { human = human, raw = tostring, json = tostring }
+end
+
+--- A list of numbers that raw output and JSON give plainly.
+---@param human clua.clinfo.Writer
+local function numbers_shown_as(human)
+  return { human = human, raw = joined(" ", tostring), json = array_of(tostring) }
+end
+
+local function alike(write, json)
+  return { human = write, raw = write, json = json }
+end
+
+-- Text and plain numbers
+
+styles.text = alike(printable, quote)
+styles.texts = alike(joined(" ", printable), array_of(quote))
+styles.hex = alike(hex, tostring)
+styles.hex_list = alike(joined(" ", hex), array_of(tostring))
+styles.numbers = numbers_shown_as(joined(", ", tostring))
+styles.extents = numbers_shown_as(joined("x", tostring))
+
+styles.number = number_shown_as(function(value, row)
+  return row.unit and value .. row.unit or tostring(value)
+end)
+
+styles.bool = {
+  human = function(value)
+    return value and "Yes" or "No"
+  end,
+  raw = function(value)
+    return value and "CL_TRUE" or "CL_FALSE"
+  end,
+  json = tostring,
+}
+
+-- Quantities
+
+local SIZE_UNITS = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" }
+
+local function readable_size(bytes)
+  local unit = 1
+  while bytes > 1024 and unit < #SIZE_UNITS do
+    bytes, unit = bytes / 1024, unit + 1
+  end
+  return ("%.4g%s"):format(bytes, SIZE_UNITS[unit])
+end
+
+styles.memory = number_shown_as(function(bytes)
+  return bytes > 1024 and ("%s (%s)"):format(bytes, readable_size(bytes)) or tostring(bytes)
+end)
+
+styles.free_memory = numbers_shown_as(joined(" ", function(kibibytes)
+  return ("%s (%s)"):format(kibibytes, readable_size(kibibytes * 1024.0))
+end))
+
+styles.bits_and_bytes = number_shown_as(function(bits)
+  return ("%s bits (%.0f bytes)"):format(bits, bits // 8)
+end)
+
+styles.time = number_shown_as(function(nanoseconds)
+  local date = os and os.date and os.date(" (%a %b %e %H:%M:%S %Y)", math.floor(nanoseconds // 1000000000))
+  return nanoseconds .. "ns" .. (date or "")
+end)
+
+styles.bit_ranges = {
+  human = function(value)
+    local bits, ranges, first = math.type(value) and value or value.bits, {}, nil
+    for bit = 0, 64 do
+      if bits >> bit & 1 == 1 then
+        first = first or bit
+      elseif first then
+        ranges[#ranges + 1], first = first == bit - 1 and first or first .. "-" .. bit - 1, nil
+      end
+    end
+    return concat(ranges, ", ")
+  end,
+}
+
+local function exact(bits)
+  return tostring(math.type(bits) and require("clua.unsigned").fromBits(bits) or bits)
+end
+styles.bit_ranges.raw, styles.bit_ranges.json = exact, exact
+
+-- Versions
+
+local function dotted_version(version)
+  return ("%d.%d.%d"):format(version >> 22, version >> 12 & 0x3FF, version & 0xFFF)
+end
+
+local function human_version(version)
+  return ("%#x (%s)"):format(version, dotted_version(version))
+end
+
+styles.version = {
+  human = human_version,
+  raw = hex,
+  json = function(version)
+    return ('{ " raw " : %d, "version" : "%s" }'):format(version, dotted_version(version))
+  end,
+}
+
+--- A JSON object with a member for each item. Names may repeat, as they do in clinfo's.
+local function members_by_name(write)
+  return function(list)
+    return "{ " .. concat(map(list, function(item)
+      return quote(item.name) .. " : " .. write(item)
+    end), ", ") .. " }"
+  end
+end
+
+styles.name_versions = {
+  human = joined(columns.NEXT_LINE, function(item)
+    return ("%-64s %s"):format(printable(item.name), human_version(item.version))
+  end),
+  raw = joined(" ", function(item)
+    return ("%s:%#x"):format(printable(item.name), item.version)
+  end),
+  json = members_by_name(function(item)
+    return ('{ "raw" : %d, "version" : "%s" }'):format(item.version, dotted_version(item.version))
+  end),
+}
+
+-- Enums and bit fields
+
+local function human_bits(bits, vocabulary)
+  return concat(terms.ofBits(vocabulary, bits, HUMAN), ", ")
+end
+
+local function raw_bits(bits, vocabulary)
+  return concat(terms.ofBits(vocabulary, bits, RAW), " | ")
+end
+
+local function json_bits(bits, vocabulary)
+  local names = array(map(terms.ofBits(vocabulary, bits, RAW), quote))
+  return ('{ "raw" : %s, "%s" : %s }'):format(exact(bits), vocabulary.key or "capabilities", names)
+end
+
+local function with_vocabulary(write)
+  return function(value, row)
+    return write(value, row.vocabulary)
+  end
+end
+
+styles.bits = { human = with_vocabulary(human_bits), raw = with_vocabulary(raw_bits), json = with_vocabulary(json_bits) }
+
+local function each_set(write, join)
+  return function(sets, row)
+    return join(map(sets, function(bits)
+      return write(bits, row.vocabulary)
+    end))
+  end
+end
+
+styles.bit_sets = {
+  human = each_set(human_bits, joined(columns.NEXT_LINE, tostring)),
+  raw = each_set(raw_bits, joined("; ", tostring)),
+  json = each_set(json_bits, array),
+}
+
+styles.checklist = {
+  human = function(bits, row, subject)
+    local lines, rest = { "" }, bits & ~(row.vocabulary.silent or 0)
+    for _, term in ipairs(row.vocabulary) do
+      if conditions.holds(term.when, subject) then
+        lines[#lines + 1] = columns.label("    " .. term[HUMAN]) .. (bits & term.value ~= 0 and "Yes" or "No")
+        rest = rest & ~term.value
+      end
+    end
+    lines[#lines + 1] = rest ~= 0 and columns.label "    Other bits" .. hex(rest) or nil
+    return concat(lines, "\n")
+  end,
+  raw = styles.bits.raw,
+  json = styles.bits.json,
+}
+
+local function named(name, form, join)
+  return function(value, row)
+    return join(name(row.vocabulary, value, form))
+  end
+end
+
+styles.enum = { human = named(terms.ofValue, HUMAN, tostring), raw = named(terms.ofValue, RAW, tostring) }
+
+styles.enums = {
+  human = named(terms.ofList, HUMAN, joined(", ", tostring)),
+  raw = named(terms.ofList, RAW, joined(" | ", tostring)),
+  json = named(terms.ofList, RAW, array_of(quote)),
+}
+
+--- A zero ends each group.
+local function interop_groups(form, separator)
+  return function(values, row)
+    local groups, group = {}, nil
+    for _, value in ipairs(values) do
+      local name = value ~= 0 and terms.ofValue(row.vocabulary, value, form) or nil
+      group = name and (group or #groups + 1)
+      if group then
+        groups[group] = groups[group] and groups[group] .. " " .. name or name
+      end
+    end
+    return concat(groups, separator)
+  end
+end
+
+styles.interops = { human = interop_groups(HUMAN, ", "), raw = interop_groups(RAW, " | ") }
+
+-- Identities
+
+styles.uuid = alike(function(bytes)
+  return concat({ text.hex(bytes):match "(........)(....)(....)(....)(.*)" }, "-")
+end)
+
+styles.luid = alike(function(bytes)
+  return concat({ text.hex(bytes):match "(....)(.*)" }, "-")
+end)
+
+local function pci_address(domain, bus, device, part)
+  return ("PCI-E, %04x:%02x:%02x.%d"):format(domain, bus, device, part)
+end
+
+styles.pci_bus_info = alike(function(pci)
+  return pci_address(pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function)
+end)
+
+styles.topology_amd = alike(function(topology)
+  if topology.type == 1 then
+    return pci_address(0, topology.bus, topology.device, topology["function"])
+  end
+  return topology.type == 0 and "" or ("unknown type %d"):format(topology.type)
+end)
+
+styles.index = {
+  human = function(index)
+    return index or ""
+  end,
+  json = function(index)
+    return index and quote(index) or "null"
+  end,
+}
+styles.index.raw = styles.index.human
+
+styles.indexes = alike(function(indexes)
+  return array(indexes)
+end, array_of(quote))
+
+-- Structs
+
+local function true_members(struct, row)
+  local names = {}
+  for _, member in ipairs(row.queries[1].members) do
+    names[#names + 1] = struct[member.name] and member.name or nil
+  end
+  return names
+end
+
+styles.dot_product = {
+  human = function(struct, row)
+    return (concat(true_members(struct, row), ", "):gsub("_accelerated", ""):gsub("_", " "))
+  end,
+  raw = function(struct, row)
+    return concat(true_members(struct, row), " | ")
+  end,
+  json = function(struct, row)
+    return "{ " .. concat(map(row.queries[1].members, function(member)
+      return ('"%s" : %s'):format(member.name, struct[member.name])
+    end), ", ") .. " }"
+  end,
+}
+
+local function family_bits(family, write)
+  return write(family.properties, terms.get "family_queue"), write(family.capabilities, terms.get "queue_family_intel")
+end
+
+local FAMILY_LINES = "%-64s (%d)\n" .. (" "):rep(97) .. "Queue properties  %s\n" .. (" "):rep(101) .. "Capabilities  %s"
+
+styles.queue_families = {
+  human = joined(columns.NEXT_LINE, function(family)
+    return FAMILY_LINES:format(printable(family.name), family.count, family_bits(family, human_bits))
+  end),
+  raw = joined(" ", function(family)
+    return ("%s:%d:%s:%s"):format(printable(family.name), family.count, family_bits(family, raw_bits))
+  end),
+  json = members_by_name(function(family)
+    return ('{ "count" : %d, "proprerties" : %s, "capabilities" : %s }'):format(
+      family.count,
+      family_bits(family, json_bits)
+    )
+  end),
+}
+
+-- Several queries on one human line. A value that a saved file did not record is "?".
+
+local function or_unknown(value)
+  return value == nil and "?" or tostring(value)
+end
+
+local function each_joined(separator, suffix)
+  return {
+    human = function(values, row)
+      local parts = {}
+      for position = 1, #row.queries do
+        parts[position] = or_unknown(values[position])
+      end
+      return concat(parts, separator) .. suffix
+    end,
+  }
+end
+
+styles.dotted = each_joined(".", "")
+styles.pixels = each_joined("x", " pixels")
+
+styles.vector = {
+  human = function(widths)
+    return ("%8s / %-8s"):format(or_unknown(widths[1]), or_unknown(widths[2]))
+  end,
+}
+
+styles.address = {
+  human = function(values)
+    local order = values[2] == nil and "?" or values[2] and "Little-Endian" or "Big-Endian"
+    return or_unknown(values[1]) .. ", " .. order
+  end,
+}
+
+styles.topology_nv = {
+  optional = 3, -- Older drivers do not know the domain.
+  human = function(values)
+    local bus, slot, domain = values[1], values[2], values[3] or 0
+    if not (math.type(bus) and math.type(slot) and math.type(domain)) then
+      return "?"
+    end
+    return pci_address(domain, bus & 0xFF, slot >> 3 & 0x1F, slot & 7)
+  end,
+}
+
+return styles

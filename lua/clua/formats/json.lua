@@ -1,0 +1,102 @@
+--- clinfo's --json. It is put together as text, since its objects may repeat a name.
+local lines = require "clua.clinfo.lines"
+local refusal_text = require "clua.clinfo.refusal"
+local platforms_of = require "clua.clinfo.platforms"
+local styles = require "clua.clinfo.styles"
+
+local quote = styles.text.json ---@type fun(value: string): string
+
+---@param members string[]
+---@param key string
+---@param value string? JSON text
+local function add(members, key, value)
+  members[#members + 1] = value and '"' .. key .. '" : ' .. value
+end
+
+local function object(members)
+  return members[1] and "{ " .. table.concat(members, ", ") .. " }" or "{ }"
+end
+
+local function array(list, write)
+  local items = {}
+  for position, item in ipairs(list) do
+    items[position] = write(item)
+  end
+  return items[1] and "[ " .. table.concat(items, ", ") .. " ]" or "[ ]"
+end
+
+---@param refusal clua.Failure?
+---@return string?
+local function failure_text(refusal)
+  return refusal and quote(refusal_text(refusal))
+end
+
+---@return string[] members
+local function properties(section, entry, options)
+  local members = {}
+  lines.eachProperty(section, entry, options, function(line, value, refusal)
+    local style = styles[line.style]
+    add(members, line.keys[1], failure_text(refusal) or style.json and style.json(value, line) or quote(style.raw(value, line)))
+  end)
+  return members
+end
+
+---@param use clua.clinfo.ImageUse
+local function image_use(use)
+  local members, orders = {}, {}
+  for _, order in ipairs(use.orders) do
+    add(orders, order.name, array(order.data_types, quote))
+  end
+  add(members, "type", quote(use.type))
+  add(members, "access", quote(use.access))
+  add(members, use.failure and "error" or "formats", use.failure and quote(use.failure) or object(orders))
+  return object(members)
+end
+
+local function device_list(section, devices, options)
+  return devices
+    and array(devices, function(device)
+      local members, uses = properties(section, device, options), device.image_formats
+      add(members, "image_formats", uses and array(require "clua.clinfo.images"(uses, "name"), image_use))
+      return object(members)
+    end)
+end
+
+---@param platform clua.PlatformEntry
+---@param options clua.clinfo.Options
+local function devices_of(platform, options)
+  local members = {}
+  add(members, "online", device_list("device", platform.devices, options))
+  add(members, "error", failure_text(platform.devices_error))
+  add(members, "offline", device_list("offline", platform.offline_devices, options))
+  add(members, "offline_error", failure_text(platform.offline_error))
+  return object(members)
+end
+
+---@param loader clua.Loader?
+---@param options clua.clinfo.Options
+---@return string?
+local function loader_object(loader, options)
+  if not loader then
+    return nil
+  end
+  local members = properties("loader", loader, options)
+  add(members, "_detected_version", loader.detected_version and quote(loader.detected_version))
+  return object(members)
+end
+
+---@type clua.Format
+return function(inventory, out, options)
+  local platforms, members = platforms_of(inventory, options), {}
+  local function platform_object(platform)
+    return object((options.props or not options.brief) and properties("platform", platform, options) or {})
+  end
+  local function devices_object(platform)
+    return devices_of(platform, options)
+  end
+  add(members, "platforms", array(platforms, platform_object))
+  add(members, "error", failure_text(inventory.platforms_error))
+  add(members, "devices", platforms[1] and array(platforms, devices_object))
+  add(members, "icd_loader", loader_object(inventory.loader, options))
+  out:write(object(members), "\n")
+end
