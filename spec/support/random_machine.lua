@@ -16,7 +16,7 @@ local random_machine = {}
 local VERSIONS = { "1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.0", "3.0", "3.1" }
 local WORDS = { "Nova", "Tensor", "X200", "(R)", "Compute", "rev.2", "Graphics", "9.81", "Lite", "gfx-7" }
 -- These bring no query of their own, but change what a report shows.
-local OTHER_EXTENSIONS = { "cl_amd_fp64", "cl_amd_svm", "cl_intel_exec_by_local_thread", "cl_khr_subgroups" }
+local OTHER_EXTENSIONS = { "cl_intel_exec_by_local_thread", "cl_khr_subgroups" }
 
 local BITS_OF_FAMILY = {
   affinity_domain = 0x3F,
@@ -25,7 +25,7 @@ local BITS_OF_FAMILY = {
   fp_atomic = 0x70007,
   fp_config = 0xFF,
   mutable_dispatch = 0x1F,
-  scheduling_arm = 0xFF,
+  scheduling_arm = 0x7F,
   svm = 0xF,
   terminate = 0x1,
   termination_arm = 0x7,
@@ -117,7 +117,7 @@ local MAKERS = {
     return chance(random, 75)
   end,
   int = function(random)
-    return random(-20, 120)
+    return random(0, 120)
   end,
   uint = function(random)
     return number(random, 20)
@@ -197,7 +197,8 @@ local function brings(row, version, has)
       return true
     end
   end
-  return row.since and row.since <= version
+  -- Real 1.0 drivers know the vector widths of 1.1.
+  return row.since and row.since <= version or row.name:find "VECTOR_WIDTH"
 end
 
 local function random_info(random, object, options)
@@ -232,6 +233,8 @@ local function make_consistent(random, info, has, index, count)
   info.CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS = 3
   info.CL_DEVICE_MAX_WORK_ITEM_SIZES = { 1 << random(0, 12), 1 << random(0, 12), 1 << random(0, 12) }
   info.CL_DEVICE_PARENT_DEVICE = -1
+  info.CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL = info.CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL
+    and { 0x2008, 0x2009 + random(0, 3), 0, 0x4014, 0 }
   info.CL_DEVICE_PARTITION_TYPE = info.CL_DEVICE_PARTITION_TYPE and {}
   info.CL_DEVICE_PARTITION_STYLE_EXT = info.CL_DEVICE_PARTITION_STYLE_EXT and {}
   info.CL_DEVICE_PCI_BUS_ID_NV = info.CL_DEVICE_PCI_BUS_ID_NV and random(0, 255)

@@ -9,6 +9,7 @@ local conditions = {}
 ---@field errors table<string, clua.Failure>
 ---@field kernel_probe? clua.KernelProbe
 ---@field rank number 102 for OpenCL 1.2; one that will not say is taken to have every version
+---@field platform_rank number
 ---@field extensions table<string, true>? nil if they are not known
 
 --- The queries that the conditions read.
@@ -22,6 +23,7 @@ conditions.QUERIES = {
 --- The query that a condition reads besides those.
 conditions.QUERY_OF = {
   gpu = "CL_DEVICE_TYPE",
+  newer_amd_gpu = "CL_DEVICE_TYPE",
   compiler = "CL_DEVICE_COMPILER_AVAILABLE",
   cache = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE",
   images = "CL_DEVICE_IMAGE_SUPPORT",
@@ -29,7 +31,7 @@ conditions.QUERY_OF = {
   local_memory = "CL_DEVICE_LOCAL_MEM_TYPE",
   peers = "CL_DEVICE_NUM_P2P_DEVICES_AMD",
   register_allocation = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
-  warp_throttling = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
+  scheduling = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
 }
 
 --- 102 for "OpenCL 1.2".
@@ -50,7 +52,7 @@ local function set_of(list)
   return set
 end
 
----@param entry {info: table, errors: table?, kernel_probe: clua.KernelProbe?}
+---@param entry {info: table, errors: table?, kernel_probe: clua.KernelProbe?, platform: clua.PlatformEntry?}
 ---@return clua.clinfo.Subject
 function conditions.subject(entry)
   local info = entry.info
@@ -60,6 +62,7 @@ function conditions.subject(entry)
     errors = entry.errors or {},
     kernel_probe = entry.kernel_probe,
     rank = conditions.rank(info.CL_DEVICE_VERSION or info.CL_PLATFORM_VERSION or "") or math.huge,
+    platform_rank = entry.platform and conditions.rank(entry.platform.info.CL_PLATFORM_VERSION or "") or math.huge,
     extensions = list and set_of(list),
   }
 end
@@ -100,16 +103,16 @@ function providers.partition(subject)
 end
 
 function providers.svm(subject)
-  return sources(subject.rank >= 200, has(subject, "cl_amd_svm"))
+  return sources(subject.rank >= 200, has(subject, "cl_amd_svm")) or ""
 end
 
-function providers.usm(subject)
-  return has(subject, "cl_intel_unified_shared_memory")
+function providers.usm()
+  return "cl_intel_unified_shared_memory"
 end
 
 --- Each is given the subject and the value of its query. An unknown value hides nothing.
 ---@type table<string, fun(subject: clua.clinfo.Subject, value: any): any>
-local tests = { half = providers.half, double = providers.double, partition = providers.partition, usm = providers.usm }
+local tests = { half = providers.half, double = providers.double, partition = providers.partition }
 
 local function is_not_zero(_, value)
   return value ~= 0
@@ -122,10 +125,22 @@ local function has_bit(bit)
   end
 end
 
-tests.cache, tests.local_memory, tests.peers = is_not_zero, is_not_zero, is_not_zero
+tests.cache, tests.local_memory, tests.peers, tests.scheduling = is_not_zero, is_not_zero, is_not_zero, is_not_zero
 tests.gpu = has_bit(cl.CL_DEVICE_TYPE_GPU)
 tests.register_allocation = has_bit(cl.CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM)
-tests.warp_throttling = has_bit(cl.CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM)
+
+-- These two extensions gained queries without a new name, so the platform's version stands for their own.
+function tests.newer_amd_gpu(subject, type)
+  return tests.gpu(subject, type) and subject.platform_rank >= 200
+end
+
+function tests.newer_arm(subject)
+  return subject.platform_rank >= 102
+end
+
+function tests.has_usm(subject)
+  return has(subject, providers.usm(subject))
+end
 
 function tests.images(_, value)
   return value ~= false

@@ -13,6 +13,7 @@ local concat, printable, HUMAN, RAW = table.concat, text.printable, terms.HUMAN,
 ---@field raw? clua.clinfo.Writer a row of several queries has none: each is written by its type
 ---@field json? clua.clinfo.Writer by default, the raw text as a string
 ---@field optional? integer the one of several queries that may fail
+---@field is_partial? boolean those of its queries that the version does not bring may fail
 
 ---@type table<string, clua.clinfo.Style>
 local styles = {}
@@ -149,13 +150,14 @@ local function human_version(version)
   return ("%#x (%s)"):format(version, dotted_version(version))
 end
 
-styles.version = {
-  human = human_version,
-  raw = hex,
-  json = function(version)
-    return ('{ " raw " : %d, "version" : "%s" }'):format(version, dotted_version(version))
-  end,
-}
+local function json_version(key)
+  return function(version)
+    return ('{ "%s" : %d, "version" : "%s" }'):format(key, version, dotted_version(version))
+  end
+end
+
+styles.version = { human = human_version, raw = hex, json = json_version " raw " }
+styles.platform_version = { human = human_version, raw = hex, json = json_version "raw" }
 
 --- A JSON object with a member for each item. Names may repeat, as they do in clinfo's.
 local function members_by_name(write)
@@ -168,13 +170,13 @@ end
 
 styles.name_versions = {
   human = joined(columns.NEXT_LINE, function(item)
-    return ("%-64s %s"):format(printable(item.name), human_version(item.version))
+    return ("%-64s %#8x (%s)"):format(printable(item.name), item.version, dotted_version(item.version))
   end),
   raw = joined(" ", function(item)
     return ("%s:%#x"):format(printable(item.name), item.version)
   end),
   json = members_by_name(function(item)
-    return ('{ "raw" : %d, "version" : "%s" }'):format(item.version, dotted_version(item.version))
+    return styles.platform_version.json(item.version)
   end),
 }
 
@@ -220,7 +222,7 @@ styles.checklist = {
     local lines, rest = { "" }, bits & ~(row.vocabulary.silent or 0)
     for _, term in ipairs(row.vocabulary) do
       if conditions.holds(term.when, subject) then
-        lines[#lines + 1] = columns.label("    " .. term[HUMAN]) .. (bits & term.value ~= 0 and "Yes" or "No")
+        lines[#lines + 1] = columns.label("    " .. term[HUMAN]) .. ((term.when or bits & term.value ~= 0) and "Yes" or "No")
         rest = rest & ~term.value
       end
     end
@@ -368,6 +370,7 @@ styles.dotted = each_joined(".", "")
 styles.pixels = each_joined("x", " pixels")
 
 styles.vector = {
+  is_partial = true,
   human = function(widths)
     return ("%8s / %-8s"):format(or_unknown(widths[1]), or_unknown(widths[2]))
   end,

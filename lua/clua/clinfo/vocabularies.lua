@@ -5,7 +5,8 @@
 ---@field [1] string the raw name
 ---@field [2] string the human name
 ---@field value integer? given only where no constant has the raw name
----@field when string? a condition for its line in a checklist; raw output shows such a bit as a number
+---@field when string? a checklist says Yes to it when this condition holds; raw output shows the bit as a number
+---@field formerly string? another human name that clinfo gives it
 
 ---@class clua.clinfo.Vocabulary
 ---@field [integer] clua.clinfo.Term

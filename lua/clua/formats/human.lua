@@ -20,10 +20,10 @@ local function answer_of(line, subject)
   if not line.queries[2] then
     return lines.answer(subject, line.queries[1])
   end
-  local values = {}
+  local values, style = {}, styles[line.style]
   for position, query in ipairs(line.queries) do
     local value, refusal = lines.answer(subject, query)
-    if refusal and position ~= styles[line.style].optional and conditions.brings(subject, query) then
+    if refusal and position ~= style.optional and (not style.is_partial or conditions.brings(subject, query)) then
       return nil, refusal
     end
     values[position] = value
@@ -49,7 +49,7 @@ local function value_text(line, subject, value)
   elseif line.note then
     return shown .. " " .. note_of(line, subject)
   end
-  return shown == "" and NONE or shown
+  return shown == "" and line.queries[1].object == "device" and NONE or shown
 end
 
 ---@param line clua.clinfo.Line

@@ -8,8 +8,10 @@ local refusal_text = require "clua.clinfo.refusal"
 ---@class clua.NullCall
 ---@field call string
 ---@field result string
+---@field code? integer with which a context from a type was refused
 ---@field platform? string the name of the platform that a context was made on
 ---@field devices? string[] the names of its devices
+---@field indexes? string[] their indexes
 
 ---@class clua.NullPlatform
 ---@field platform? string the index of the platform that NULL stands for
@@ -55,7 +57,7 @@ local function first_device(platform)
   return (places.devices(platform) or {})[1]
 end
 
---- With no device to ask, the default platform can only be guessed: the one that has none, if there is only one.
+--- With no device to ask, the default platform can only be guessed: the first that has none.
 ---@param platforms clua.Platform[]
 ---@return clua.Platform? platform
 ---@return string result
@@ -67,7 +69,7 @@ local function guess_default(platforms)
   if #empty == 1 then
     return empty[1], ("%s [%s?]"):format(NO_DEVICES, text_of(empty[1], "CL_PLATFORM_NAME"))
   end
-  return nil, "<error: 0 devices, multiple matching platforms!>"
+  return empty[1], "<error: 0 devices, multiple matching platforms!>"
 end
 
 ---@param platforms clua.Platform[]
@@ -122,7 +124,7 @@ local function try_type(type_name, open)
   local call = { call = ("clCreateContextFromType(NULL, %s)"):format(type_name) }
   local context, code = core.createContextFromType(nil, cl[type_name])
   if not context then
-    call.result = failed("clCreateContextFromType", code, FROM_TYPE_RESULTS)
+    call.result, call.code = failed("clCreateContextFromType", code, FROM_TYPE_RESULTS), code
     return call
   end
   open[#open + 1] = context
@@ -130,9 +132,10 @@ local function try_type(type_name, open)
   call.result = devices and ("Success (%d)"):format(#devices) or failed("CL_CONTEXT_DEVICES", refusal)
   if devices and devices[1] then
     local platform = places.platform(devices[1])
-    call.platform, call.devices = platform and text_of(platform, "CL_PLATFORM_NAME"), {}
+    call.platform, call.devices, call.indexes = platform and text_of(platform, "CL_PLATFORM_NAME"), {}, {}
     for position, device in ipairs(devices) do
       call.devices[position] = text_of(device, "CL_DEVICE_NAME")
+      call.indexes[#call.indexes + 1] = places.index(device)
     end
   end
   return call
