@@ -36,7 +36,7 @@ end
 
 ---@param value any
 ---@return boolean
-local function is_list(value)
+function arguments.isList(value)
   if type(value) ~= "table" then
     return false
   end
@@ -50,7 +50,7 @@ end
 ---@param value any
 ---@return integer[]
 function arguments.partition(value)
-  if not is_list(value) or #value < 2 then
+  if not arguments.isList(value) or #value < 2 then
     error("bad partition (a list such as {cl.CL_DEVICE_PARTITION_EQUALLY, 2} expected)", CALLER)
   end
   local list = {}
@@ -65,7 +65,7 @@ end
 ---@return (integer|clua.Platform)[]? properties
 ---@return clua.Platform? platform
 function arguments.contextProperties(value)
-  if value ~= nil and not is_list(value) then
+  if value ~= nil and not arguments.isList(value) then
     error("bad context properties (nil, or a list such as {cl.CL_CONTEXT_PLATFORM, platform} expected)", CALLER)
   end
   local list, platform = {}, nil
@@ -92,7 +92,7 @@ end
 ---@return clua.Device[]
 function arguments.devices(value)
   local devices = objects.kind(value) and { value } or value
-  if not is_list(devices) or not devices[1] then
+  if not arguments.isList(devices) or not devices[1] then
     error("bad devices (a list of at least one device expected)", CALLER)
   end
   for _, device in ipairs(devices) do

@@ -1,4 +1,5 @@
 --- Finds hardware that is listed twice. Names prove nothing: twin GPUs share one.
+local failure = require "clua.failure"
 local fields = require "clua.fields"
 local objects = require "clua.objects"
 local places = require "clua.places"
@@ -11,13 +12,19 @@ local ORIGINAL = {}
 ---@field device clua.Device
 ---@field pci? string
 ---@field uuid? string
+---@field failure? clua.Failure why it has neither
 
 ---@param device clua.Device
 ---@return clua.Identity
 local function identify(device)
   local pci, uuid = fields.resolve "pci", fields.resolve "uuid"
-  local id = uuid.read(device, uuid)
-  return { device = device, pci = pci.read(device, pci), uuid = id and id:find "[^0-]" and id or nil }
+  local address, code, query = pci.read(device, pci)
+  local id, id_code, id_query = uuid.read(device, uuid)
+  local identity = { device = device, pci = address, uuid = id and id:find "[^0-]" and id or nil }
+  if (code or id_code) and not (identity.pci or identity.uuid) then
+    identity.failure = failure.new(query or id_query --[[@as string]], code or id_code --[[@as integer]])
+  end
+  return identity
 end
 
 --- One driver lists the partitions of a card under one address and several UUIDs; two drivers may give
@@ -58,6 +65,21 @@ function duplicates.original(device)
     mark_all(objects.source(device))
   end
   return rawget(memory, ORIGINAL) or nil
+end
+
+--- Counts pieces of hardware.
+---@param devices clua.Device[]
+---@return integer count
+---@return string? doubt a failed query that could hide a duplicate
+function duplicates.count(devices)
+  local count, seen, doubt = 0, {}, nil
+  for _, device in ipairs(devices) do
+    local hardware = duplicates.original(device) or device.index
+    count, seen[hardware] = seen[hardware] and count or count + 1, true
+    local refusal = #devices > 1 and not doubt and identify(device).failure
+    doubt = refusal and ("%s: %s"):format(device.index, refusal.message) or doubt
+  end
+  return count, doubt
 end
 
 return duplicates

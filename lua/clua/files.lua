@@ -17,8 +17,9 @@ files.status = native.status ---@type fun(path: string): clua.FileStatus?, strin
 files.realPath = native.realPath ---@type fun(path: string): string?
 files.mayAccess = native.mayAccess ---@type fun(path: string, how: string): boolean
 
+local GROUP_AND_OTHERS = tonumber("077", 8)
 local MIB = 1 << 20
-local READ_WRITE_FOR_ALL = 438 -- 0666, which the umask trims
+local READ_WRITE_FOR_ALL = tonumber("666", 8) -- before the umask
 
 ---@param path string "-" is standard input
 ---@param limit? integer in MiB; 1 by default
@@ -49,6 +50,28 @@ function files.list(path)
     table.sort(names)
   end
   return names, message
+end
+
+--- Finds or makes the user's own folder of a kind, as the XDG base directories place it.
+---@param variable string "XDG_CACHE_HOME"
+---@param default string under the home folder
+---@return string? folder nil unless it is this user's alone
+function files.privateFolder(variable, default)
+  local environment = process.environment()
+  local base = (environment[variable] or ""):find "^/" and environment[variable]
+    or (environment.HOME or ""):find "^/" and environment.HOME .. "/" .. default
+  if not base then
+    return nil
+  end
+  local folder = base .. "/clua"
+  if not files.status(folder) then
+    for after in (folder .. "/"):gmatch "[^/]+()" do
+      native.makePrivateFolder(folder:sub(1, after - 1))
+    end
+  end
+  local status = files.status(folder)
+  local is_private = status and status.uid == process.identity() and status.mode & GROUP_AND_OTHERS == 0
+  return is_private and folder or nil
 end
 
 --- Puts a whole new file in place of the old one, or leaves the old one as it was.

@@ -8,7 +8,9 @@ local cl = core.constants()
 cl.VERSION = core.VERSION ---@type string
 cl.KiB, cl.MiB, cl.GiB, cl.TiB = 1 << 10, 1 << 20, 1 << 30, 1 << 40
 
-for _, name in ipairs { "getPlatformIDs", "devices", "createContext", "createContextFromType", "inventory", "faults" } do
+local FUNCTIONS =
+  { "getPlatformIDs", "devices", "createContext", "createContextFromType", "inventory", "faults", "host" }
+for _, name in ipairs(FUNCTIONS) do
   cl[name] = function(...)
     return require("clua.machine").inUse()[name](...)
   end

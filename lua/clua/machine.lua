@@ -93,6 +93,12 @@ function machine.new(source)
     return source.faults()
   end
 
+  --- The machine's name, unless a snapshot has none.
+  ---@return string?
+  function Machine.host()
+    return source.host
+  end
+
   sources[Machine] = source
   return Machine
 end

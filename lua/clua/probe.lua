@@ -52,7 +52,7 @@ function probe.source(options)
     return source, problem, text
   end
   if options.max_age then
-    return require("clua.cache").serve(options.max_age, take)
+    return require("clua.cache").serve(options, take)
   end
   local source, message = take()
   return source, message

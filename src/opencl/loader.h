@@ -12,9 +12,10 @@
 #define ENTRY_POINTS(X)                                                                                      \
   X(clGetPlatformIDs)                                                                                        \
   X(clGetPlatformInfo)                                                                                       \
-  X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateSubDevices) X(clRetainDevice) X(clReleaseDevice)            \
-      X(clCreateContext) X(clCreateContextFromType) X(clRetainContext) X(clReleaseContext)                   \
-          X(clGetContextInfo) X(clGetSupportedImageFormats) X(clCreateProgramWithSource) X(clBuildProgram)   \
+  X(clGetDeviceIDs)                                                                                          \
+  X(clGetDeviceInfo) X(clCreateSubDevices) X(clRetainDevice) X(clReleaseDevice) X(clCreateContext)           \
+      X(clCreateContextFromType) X(clRetainContext) X(clReleaseContext) X(clGetContextInfo)                  \
+          X(clGetSupportedImageFormats) X(clCreateProgramWithSource) X(clBuildProgram)                       \
               X(clGetProgramBuildInfo) X(clReleaseProgram) X(clCreateKernelsInProgram) X(clGetKernelInfo)    \
                   X(clGetKernelWorkGroupInfo) X(clReleaseKernel) X(clGetExtensionFunctionAddress)
 

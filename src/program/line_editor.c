@@ -104,7 +104,7 @@ int open_line_editor(lua_State *L) {
                                        {"loadHistory", load_history},
                                        {"remember", remember},
                                        {NULL, NULL}};
-  static char word_breaks[] = " \t\n\"'=<>~;|&{}()[],+-*/%^#";
+  static char word_breaks[] = " \t\n\"'=<>~;|&{}(),+-*/%^#";
   state = L;
   lua_getglobal(L, "io");
   lua_getfield(L, -1, "stdout");

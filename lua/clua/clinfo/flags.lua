@@ -90,7 +90,12 @@ local function what_to_ask(args, format, is_brief)
   elseif args.list or format == "list" then
     return { queries = { "CL_PLATFORM_NAME", "CL_DEVICE_NAME" } }
   end
-  return { queries = true, kernel_probe = true, loader = not is_brief, null_platform = format == "human" and not is_brief }
+  return {
+    queries = true,
+    kernel_probe = true,
+    loader = not is_brief,
+    null_platform = format == "human" and not is_brief,
+  }
 end
 
 ---@param args table

@@ -235,7 +235,12 @@ layout.device = {
     unit = " bytes",
     when = "image_buffers",
   },
-  { "    Pitch alignment for 2D image buffers", "CL_DEVICE_IMAGE_PITCH_ALIGNMENT", unit = " pixels", when = "image_buffers" },
+  {
+    "    Pitch alignment for 2D image buffers",
+    "CL_DEVICE_IMAGE_PITCH_ALIGNMENT",
+    unit = " pixels",
+    when = "image_buffers",
+  },
   {
     "    Max 2D image size",
     { "CL_DEVICE_IMAGE2D_MAX_WIDTH", "CL_DEVICE_IMAGE2D_MAX_HEIGHT" },
@@ -276,7 +281,12 @@ layout.device = {
   { "  Registers per block (NV)", "CL_DEVICE_REGISTERS_PER_BLOCK_NV" },
   { "  Max number of constant args", "CL_DEVICE_MAX_CONSTANT_ARGS" },
   { "  Max constant buffer size", "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", "memory" },
-  { "  Preferred constant buffer size (AMD)", "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD", "memory", when = "newer_amd_gpu" },
+  {
+    "  Preferred constant buffer size (AMD)",
+    "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD",
+    "memory",
+    when = "newer_amd_gpu",
+  },
   { "  Generic address space support", "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT" },
   { "  Max size of kernel argument", "CL_DEVICE_MAX_PARAMETER_SIZE", "memory" },
   { "  Max number of atomic counters", "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT" },

@@ -21,7 +21,7 @@ local styles = {}
 ---@param value string
 ---@return string
 local function quote(value)
-  return value:find '^[ !#-[%]^-~]*$' and '"' .. value .. '"' or require("clua.json").encode(value)
+  return value:find "^[ !#-[%]^-~]*$" and '"' .. value .. '"' or require("clua.json").encode(value)
 end
 
 local function map(list, write)
@@ -162,9 +162,14 @@ styles.platform_version = { human = human_version, raw = hex, json = json_versio
 --- A JSON object with a member for each item. Names may repeat, as they do in clinfo's.
 local function members_by_name(write)
   return function(list)
-    return "{ " .. concat(map(list, function(item)
-      return quote(item.name) .. " : " .. write(item)
-    end), ", ") .. " }"
+    return "{ "
+      .. concat(
+        map(list, function(item)
+          return quote(item.name) .. " : " .. write(item)
+        end),
+        ", "
+      )
+      .. " }"
   end
 end
 
@@ -201,7 +206,8 @@ local function with_vocabulary(write)
   end
 end
 
-styles.bits = { human = with_vocabulary(human_bits), raw = with_vocabulary(raw_bits), json = with_vocabulary(json_bits) }
+styles.bits =
+  { human = with_vocabulary(human_bits), raw = with_vocabulary(raw_bits), json = with_vocabulary(json_bits) }
 
 local function each_set(write, join)
   return function(sets, row)
@@ -222,7 +228,8 @@ styles.checklist = {
     local lines, rest = { "" }, bits & ~(row.vocabulary.silent or 0)
     for _, term in ipairs(row.vocabulary) do
       if conditions.holds(term.when, subject) then
-        lines[#lines + 1] = columns.label("    " .. term[HUMAN]) .. ((term.when or bits & term.value ~= 0) and "Yes" or "No")
+        lines[#lines + 1] = columns.label("    " .. term[HUMAN])
+          .. ((term.when or bits & term.value ~= 0) and "Yes" or "No")
         rest = rest & ~term.value
       end
     end
@@ -321,9 +328,14 @@ styles.dot_product = {
     return concat(true_members(struct, row), " | ")
   end,
   json = function(struct, row)
-    return "{ " .. concat(map(row.queries[1].members, function(member)
-      return ('"%s" : %s'):format(member.name, struct[member.name])
-    end), ", ") .. " }"
+    return "{ "
+      .. concat(
+        map(row.queries[1].members, function(member)
+          return ('"%s" : %s'):format(member.name, struct[member.name])
+        end),
+        ", "
+      )
+      .. " }"
   end,
 }
 

@@ -137,7 +137,7 @@ local derived = {
       summary = "Every type bit that it claims, unknown ones too" },
     { name = "gpu", kind = "boolean", read = is_type "gpu", summary = "It claims to be a GPU" },
     { name = "cpu", kind = "boolean", read = is_type "cpu", summary = "It claims to be a CPU" },
-    { name = "accelerator", kind = "boolean", read = is_type "accelerator", summary = "It claims to be an accelerator" },
+    { name = "accelerator", kind = "boolean", read = is_type "accelerator", summary = "It claims to be one" },
     { name = "fp64", kind = "boolean", read = has "cl_khr_fp64", summary = "It has cl_khr_fp64" },
     { name = "fp16", kind = "boolean", read = has "cl_khr_fp16", summary = "It has cl_khr_fp16" },
     { name = "pci", kind = "string", read = pci, summary = '"0000:c3:00.0", from the Khronos, NVIDIA or AMD query' },

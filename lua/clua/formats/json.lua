@@ -36,7 +36,11 @@ local function properties(section, entry, options)
   local members = {}
   lines.eachProperty(section, entry, options, function(line, value, refusal)
     local style = styles[line.style]
-    add(members, line.keys[1], failure_text(refusal) or style.json and style.json(value, line) or quote(style.raw(value, line)))
+    add(
+      members,
+      line.keys[1],
+      failure_text(refusal) or style.json and style.json(value, line) or quote(style.raw(value, line))
+    )
   end)
   return members
 end

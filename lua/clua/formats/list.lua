@@ -4,14 +4,17 @@ local platforms_of = require "clua.clinfo.platforms"
 local refusal_text = require "clua.clinfo.refusal"
 local printable = require("clua.text").printable
 
-local TREE = { platform = "Platform #%s: %s\n", device = "%s-- Device #%s: %s\n", offline = "%s-- Offline Device #%s: %s\n" }
+local TREE =
+  { platform = "Platform #%s: %s\n", device = "%s-- Device #%s: %s\n", offline = "%s-- Offline Device #%s: %s\n" }
 local PLAIN = { platform = "%s: %s\n", device = "%s.%s: %s\n", offline = "%s*%s: %s\n" }
 
 ---@param entry clua.Entry
 ---@param query string
 ---@return string
 local function name_of(entry, query)
-  return entry.info[query] and printable(entry.info[query]) or entry.errors[query] and refusal_text(entry.errors[query]) or ""
+  return entry.info[query] and printable(entry.info[query])
+    or entry.errors[query] and refusal_text(entry.errors[query])
+    or ""
 end
 
 ---@param platform clua.PlatformEntry

@@ -17,7 +17,8 @@ local refusal_text = require "clua.clinfo.refusal"
 ---@field platform? string the index of the platform that NULL stands for
 ---@field calls clua.NullCall[]
 
-local NO_PLATFORM, NO_DEVICES, BAD_TYPE = "No platform", "No devices found in platform", "Invalid device type for platform"
+local NO_PLATFORM, NO_DEVICES, BAD_TYPE =
+  "No platform", "No devices found in platform", "Invalid device type for platform"
 local LISTING_RESULTS = { [cl.CL_INVALID_PLATFORM] = NO_PLATFORM, [cl.CL_DEVICE_NOT_FOUND] = NO_DEVICES }
 local FROM_TYPE_RESULTS = {
   [cl.CL_INVALID_PLATFORM] = NO_PLATFORM,
@@ -156,7 +157,10 @@ local function make_calls(platforms, default, listing, jobs)
       result = name or failed("CL_PLATFORM_NAME", code, LISTING_RESULTS),
     },
     { call = "clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, ...)", result = listing },
-    { call = "clCreateContext(NULL, ...) [default]", result = default and try_context(default, jobs, open) or NO_PLATFORM },
+    {
+      call = "clCreateContext(NULL, ...) [default]",
+      result = default and try_context(default, jobs, open) or NO_PLATFORM,
+    },
   }
   if #platforms > 1 or not default then
     local other = find_other(platforms, default)

@@ -24,7 +24,9 @@ function values.readText(stored)
 end
 
 --- `read` gives nil for what is not of the type. With no `store`, a value is stored as it is.
----@alias clua.Spelling {store: (fun(value: any, query: clua.Query): any)?, read: fun(stored: any, query: clua.Query): any}
+---@class clua.Spelling
+---@field store? fun(value: any, query: clua.Query): any
+---@field read fun(stored: any, query: clua.Query): any
 
 ---@type table<string, clua.Spelling>
 local SPELLINGS

@@ -1,0 +1,163 @@
+--- Judges a machine by rules, in the monitoring plugins' terms. What cannot be seen is never OK.
+local duplicates = require "clua.duplicates"
+local filter = require "clua.filter"
+local policy = require "clua.check.policy"
+local text = require "clua.text"
+
+local check = { rule = policy.rule, loadPolicy = policy.load }
+
+---@alias clua.Level "OK"|"WARNING"|"CRITICAL"|"UNKNOWN"
+
+---@class clua.Finding
+---@field level clua.Level
+---@field message string
+
+---@class clua.Verdict
+---@field level clua.Level
+---@field status integer the exit code
+---@field findings clua.Finding[] the worst first
+---@field devices? integer how many were checked
+
+local STATUSES = { OK = 0, WARNING = 1, CRITICAL = 2, UNKNOWN = 3 }
+local WORST_FIRST = { "CRITICAL", "UNKNOWN", "WARNING", "OK" }
+
+---@alias clua.Report fun(level: clua.Level, message: string, ...: any)
+
+---@param count integer
+---@return string
+local function devices_text(count)
+  return count == 1 and "1 device" or count .. " devices"
+end
+
+---@param rule clua.CheckRule
+---@param devices clua.Device[]
+---@param report clua.Report
+---@return clua.Device[]
+local function select_devices(rule, devices, report)
+  local selected = {}
+  for _, device in ipairs(devices) do
+    local matches, has_failed = true, false
+    if rule.where then
+      matches, has_failed = rule.where:evaluate(device)
+    end
+    if has_failed then
+      report("UNKNOWN", "cannot tell whether %s is `%s`: %s", device.index, rule.where.text, rule.where:found(device))
+    end
+    selected[#selected + 1] = matches and device or nil
+  end
+  return selected
+end
+
+---@param rule clua.CheckRule
+---@param selected clua.Device[]
+---@param report clua.Report
+---@return string summary
+local function check_count(rule, selected, report)
+  local count, doubt = duplicates.count(selected)
+  local where = rule.where and (" where `%s`"):format(rule.where.text) or ""
+  local repeats = #selected > count and (" (%d more listed twice)"):format(#selected - count) or ""
+  local least = rule.min_count or not rule.count and 1 or 0
+  if rule.count and count ~= rule.count then
+    report(rule.level, "expected %s%s, found %d%s", devices_text(rule.count), where, count, repeats)
+  elseif count < least then
+    report(rule.level, "expected at least %s%s, found %d%s", devices_text(least), where, count, repeats)
+  elseif doubt and (rule.count or rule.min_count) then
+    report("UNKNOWN", "cannot tell whether a device is listed twice: %s", doubt)
+  end
+  return devices_text(count) .. where .. repeats
+end
+
+---@param rule clua.CheckRule
+---@param condition clua.Expression
+---@param selected clua.Device[]
+---@param report clua.Report
+local function check_condition(rule, condition, selected, report)
+  for _, device in ipairs(selected) do
+    local holds, has_failed = condition:evaluate(device)
+    if not holds then
+      local expected, found = condition:explain(device)
+      report(has_failed and "UNKNOWN" or rule.level, "expected `%s` of %s, but %s", expected, device.index, found)
+    end
+  end
+end
+
+---@param findings table<clua.Level, string[]>
+---@return clua.Verdict
+local function verdict_of(findings)
+  local sorted = {}
+  for _, level in ipairs(WORST_FIRST) do
+    for _, message in ipairs(level == "OK" and sorted[1] and {} or findings[level] or {}) do
+      sorted[#sorted + 1] = { level = level, message = message }
+    end
+  end
+  return { level = sorted[1].level, status = STATUSES[sorted[1].level], findings = sorted }
+end
+
+--- The verdict when the check itself could not run.
+---@param message string
+---@return clua.Verdict
+function check.unknown(message)
+  return verdict_of { UNKNOWN = { message } }
+end
+
+---@param machine clua.Machine
+---@param rules clua.CheckRule[]
+---@return clua.Verdict
+function check.judge(machine, rules)
+  local findings, is_reported = { CRITICAL = {}, UNKNOWN = {}, WARNING = {}, OK = {} }, {}
+  ---@type clua.Report
+  local function report(level, message, ...)
+    message = message:format(...)
+    findings[level][#findings[level] + 1] = not is_reported[level .. message] and message or nil
+    is_reported[level .. message] = true
+  end
+  local devices, refusal = machine.devices()
+  local available, checked, is_checked = filter.test "available", {}, {}
+  for _, rule in ipairs(rules) do
+    local selected = select_devices(rule, devices or {}, report)
+    local summary = check_count(rule, selected, report)
+    check_condition(rule, available, selected, report)
+    for position, condition in ipairs(rule.require) do
+      check_condition(rule, condition, selected, report)
+      summary = ("%s%s `%s`"):format(summary, position == 1 and " with" or " and", condition.text)
+    end
+    for _, device in ipairs(selected) do
+      checked[#checked + 1], is_checked[device] = not is_checked[device] and device or nil, true
+    end
+    report("OK", "%s", summary)
+  end
+  if refusal then
+    report("UNKNOWN", "%s", refusal)
+  elseif not (devices and devices[1]) and not findings.CRITICAL[1] then
+    report("CRITICAL", "no OpenCL device at all")
+  end
+  -- A fault is the likely cause of all else, so it leads.
+  for position, fault in ipairs(machine.faults()) do
+    table.insert(findings.CRITICAL, position, fault.message)
+  end
+  local verdict = verdict_of(findings)
+  verdict.devices = duplicates.count(checked)
+  return verdict
+end
+
+--- A monitoring system reads all that follows a bar as measurements.
+---@param finding clua.Finding
+---@return string
+local function line_of(finding)
+  return ("%s: %s"):format(finding.level, text.printable(finding.message):gsub("|", "\\x7c"))
+end
+
+--- The verdict on one line, then a line for each further finding.
+---@param verdict clua.Verdict
+---@return string
+function check.render(verdict)
+  local more = #verdict.findings > 1 and (" (and %d more)"):format(#verdict.findings - 1) or ""
+  local lines =
+    { line_of(verdict.findings[1]) .. more .. (verdict.devices and " | 'devices'=" .. verdict.devices or "") }
+  for position = 2, #verdict.findings do
+    lines[position] = line_of(verdict.findings[position])
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+return check

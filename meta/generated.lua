@@ -1,0 +1,863 @@
+---@meta
+-- Generated from src/opencl/queries.def and constants.def by `./dev generate`.
+
+---@class clua.Constants
+---@field CLUA_BAD_ANSWER integer
+---@field CLUA_DRIVER_FAULT integer
+---@field CLUA_NOT_AVAILABLE integer
+---@field CLUA_NOT_RECORDED integer
+---@field CL_A integer
+---@field CL_ABGR integer
+---@field CL_AFFINITY_DOMAIN_L1_CACHE_EXT integer
+---@field CL_AFFINITY_DOMAIN_L2_CACHE_EXT integer
+---@field CL_AFFINITY_DOMAIN_L3_CACHE_EXT integer
+---@field CL_AFFINITY_DOMAIN_L4_CACHE_EXT integer
+---@field CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT integer
+---@field CL_AFFINITY_DOMAIN_NUMA_EXT integer
+---@field CL_ARGB integer
+---@field CL_BGRA integer
+---@field CL_BUILD_PROGRAM_FAILURE integer
+---@field CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR integer
+---@field CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR integer
+---@field CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR integer
+---@field CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR integer
+---@field CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR integer
+---@field CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR integer
+---@field CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR integer
+---@field CL_COMPILER_NOT_AVAILABLE integer
+---@field CL_COMPILE_PROGRAM_FAILURE integer
+---@field CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR integer
+---@field CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR integer
+---@field CL_CONTEXT_DEVICES integer
+---@field CL_CONTEXT_INTEROP_USER_SYNC integer
+---@field CL_CONTEXT_MEMORY_INITIALIZE_KHR integer
+---@field CL_CONTEXT_NUM_DEVICES integer
+---@field CL_CONTEXT_OFFLINE_DEVICES_AMD integer
+---@field CL_CONTEXT_PLATFORM integer
+---@field CL_CONTEXT_PROPERTIES integer
+---@field CL_CONTEXT_REFERENCE_COUNT integer
+---@field CL_CONTEXT_TERMINATED_KHR integer
+---@field CL_CONTEXT_TERMINATE_KHR integer
+---@field CL_DEPTH integer
+---@field CL_DEPTH_STENCIL integer
+---@field CL_DEVICE_ADDRESS_BITS integer
+---@field CL_DEVICE_AFFINITY_DOMAINS_EXT integer
+---@field CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE integer
+---@field CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE integer
+---@field CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE integer
+---@field CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE integer
+---@field CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE integer
+---@field CL_DEVICE_AFFINITY_DOMAIN_NUMA integer
+---@field CL_DEVICE_ATOMIC_FENCE_CAPABILITIES integer
+---@field CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES integer
+---@field CL_DEVICE_ATOMIC_ORDER_ACQ_REL integer
+---@field CL_DEVICE_ATOMIC_ORDER_RELAXED integer
+---@field CL_DEVICE_ATOMIC_ORDER_SEQ_CST integer
+---@field CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES integer
+---@field CL_DEVICE_ATOMIC_SCOPE_DEVICE integer
+---@field CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP integer
+---@field CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM integer
+---@field CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV integer
+---@field CL_DEVICE_AVAILABLE integer
+---@field CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD integer
+---@field CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL integer
+---@field CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL integer
+---@field CL_DEVICE_AVC_ME_VERSION_INTEL integer
+---@field CL_DEVICE_BOARD_NAME_AMD integer
+---@field CL_DEVICE_BUILT_IN_KERNELS integer
+---@field CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION integer
+---@field CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR integer
+---@field CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR integer
+---@field CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR integer
+---@field CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR integer
+---@field CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR integer
+---@field CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR integer
+---@field CL_DEVICE_COMPILER_AVAILABLE integer
+---@field CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV integer
+---@field CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV integer
+---@field CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM integer
+---@field CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM integer
+---@field CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM integer
+---@field CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM integer
+---@field CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM integer
+---@field CL_DEVICE_CORE_TEMPERATURE_ALTERA integer
+---@field CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL integer
+---@field CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT integer
+---@field CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES integer
+---@field CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL integer
+---@field CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT integer
+---@field CL_DEVICE_DOUBLE_FP_CONFIG integer
+---@field CL_DEVICE_ENDIAN_LITTLE integer
+---@field CL_DEVICE_ERROR_CORRECTION_SUPPORT integer
+---@field CL_DEVICE_EXECUTION_CAPABILITIES integer
+---@field CL_DEVICE_EXTENSIONS integer
+---@field CL_DEVICE_EXTENSIONS_WITH_VERSION integer
+---@field CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR integer
+---@field CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR integer
+---@field CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR integer
+---@field CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM integer
+---@field CL_DEVICE_FEATURE_CAPABILITIES_INTEL integer
+---@field CL_DEVICE_FEATURE_FLAG_DP4A_INTEL integer
+---@field CL_DEVICE_FEATURE_FLAG_DPAS_INTEL integer
+---@field CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT integer
+---@field CL_DEVICE_GFXIP_MAJOR_AMD integer
+---@field CL_DEVICE_GFXIP_MINOR_AMD integer
+---@field CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT integer
+---@field CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT integer
+---@field CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT integer
+---@field CL_DEVICE_GLOBAL_FREE_MEMORY_AMD integer
+---@field CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE integer
+---@field CL_DEVICE_GLOBAL_MEM_CACHE_SIZE integer
+---@field CL_DEVICE_GLOBAL_MEM_CACHE_TYPE integer
+---@field CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD integer
+---@field CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD integer
+---@field CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD integer
+---@field CL_DEVICE_GLOBAL_MEM_SIZE integer
+---@field CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE integer
+---@field CL_DEVICE_GPU_OVERLAP_NV integer
+---@field CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT integer
+---@field CL_DEVICE_HALF_FP_CONFIG integer
+---@field CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL integer
+---@field CL_DEVICE_HOST_UNIFIED_MEMORY integer
+---@field CL_DEVICE_ID_INTEL integer
+---@field CL_DEVICE_ILS_WITH_VERSION integer
+---@field CL_DEVICE_ILS_WITH_VERSION_KHR integer
+---@field CL_DEVICE_IL_VERSION integer
+---@field CL_DEVICE_IL_VERSION_KHR integer
+---@field CL_DEVICE_IMAGE2D_MAX_HEIGHT integer
+---@field CL_DEVICE_IMAGE2D_MAX_WIDTH integer
+---@field CL_DEVICE_IMAGE3D_MAX_DEPTH integer
+---@field CL_DEVICE_IMAGE3D_MAX_HEIGHT integer
+---@field CL_DEVICE_IMAGE3D_MAX_WIDTH integer
+---@field CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT integer
+---@field CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR integer
+---@field CL_DEVICE_IMAGE_MAX_ARRAY_SIZE integer
+---@field CL_DEVICE_IMAGE_MAX_BUFFER_SIZE integer
+---@field CL_DEVICE_IMAGE_PITCH_ALIGNMENT integer
+---@field CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR integer
+---@field CL_DEVICE_IMAGE_SUPPORT integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED integer
+---@field CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR integer
+---@field CL_DEVICE_INTEGRATED_MEMORY_NV integer
+---@field CL_DEVICE_IP_VERSION_INTEL integer
+---@field CL_DEVICE_JOB_SLOTS_ARM integer
+---@field CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR integer
+---@field CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR integer
+---@field CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR integer
+---@field CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR integer
+---@field CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV integer
+---@field CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED integer
+---@field CL_DEVICE_LINKER_AVAILABLE integer
+---@field CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT integer
+---@field CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT integer
+---@field CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT integer
+---@field CL_DEVICE_LOCAL_MEM_BANKS_AMD integer
+---@field CL_DEVICE_LOCAL_MEM_SIZE integer
+---@field CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD integer
+---@field CL_DEVICE_LOCAL_MEM_TYPE integer
+---@field CL_DEVICE_LUID integer
+---@field CL_DEVICE_LUID_KHR integer
+---@field CL_DEVICE_LUID_VALID integer
+---@field CL_DEVICE_LUID_VALID_KHR integer
+---@field CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT integer
+---@field CL_DEVICE_MAX_CLOCK_FREQUENCY integer
+---@field CL_DEVICE_MAX_COMPUTE_UNITS integer
+---@field CL_DEVICE_MAX_CONSTANT_ARGS integer
+---@field CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE integer
+---@field CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE integer
+---@field CL_DEVICE_MAX_MEM_ALLOC_SIZE integer
+---@field CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR integer
+---@field CL_DEVICE_MAX_NUM_SUB_GROUPS integer
+---@field CL_DEVICE_MAX_ON_DEVICE_EVENTS integer
+---@field CL_DEVICE_MAX_ON_DEVICE_QUEUES integer
+---@field CL_DEVICE_MAX_PARAMETER_SIZE integer
+---@field CL_DEVICE_MAX_PIPE_ARGS integer
+---@field CL_DEVICE_MAX_READ_IMAGE_ARGS integer
+---@field CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS integer
+---@field CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD integer
+---@field CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD integer
+---@field CL_DEVICE_MAX_SAMPLERS integer
+---@field CL_DEVICE_MAX_WARP_COUNT_ARM integer
+---@field CL_DEVICE_MAX_WORK_GROUP_SIZE integer
+---@field CL_DEVICE_MAX_WORK_GROUP_SIZES integer
+---@field CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD integer
+---@field CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS integer
+---@field CL_DEVICE_MAX_WORK_ITEM_SIZES integer
+---@field CL_DEVICE_MAX_WRITE_IMAGE_ARGS integer
+---@field CL_DEVICE_MEMORY_CAPABILITIES_IMG integer
+---@field CL_DEVICE_MEM_BASE_ADDR_ALIGN integer
+---@field CL_DEVICE_ME_VERSION_INTEL integer
+---@field CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE integer
+---@field CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR integer
+---@field CL_DEVICE_NAME integer
+---@field CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR integer
+---@field CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE integer
+---@field CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT integer
+---@field CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF integer
+---@field CL_DEVICE_NATIVE_VECTOR_WIDTH_INT integer
+---@field CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG integer
+---@field CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT integer
+---@field CL_DEVICE_NODE_MASK integer
+---@field CL_DEVICE_NODE_MASK_KHR integer
+---@field CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT integer
+---@field CL_DEVICE_NOT_AVAILABLE integer
+---@field CL_DEVICE_NOT_FOUND integer
+---@field CL_DEVICE_NUMERIC_VERSION integer
+---@field CL_DEVICE_NUMERIC_VERSION_KHR integer
+---@field CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL integer
+---@field CL_DEVICE_NUM_P2P_DEVICES_AMD integer
+---@field CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL integer
+---@field CL_DEVICE_NUM_SLICES_INTEL integer
+---@field CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL integer
+---@field CL_DEVICE_NUM_THREADS_PER_EU_INTEL integer
+---@field CL_DEVICE_OPENCL_C_ALL_VERSIONS integer
+---@field CL_DEVICE_OPENCL_C_FEATURES integer
+---@field CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR integer
+---@field CL_DEVICE_OPENCL_C_VERSION integer
+---@field CL_DEVICE_P2P_DEVICES_AMD integer
+---@field CL_DEVICE_PAGE_SIZE_QCOM integer
+---@field CL_DEVICE_PARENT_DEVICE integer
+---@field CL_DEVICE_PARENT_DEVICE_EXT integer
+---@field CL_DEVICE_PARTITION_AFFINITY_DOMAIN integer
+---@field CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN integer
+---@field CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT integer
+---@field CL_DEVICE_PARTITION_BY_COUNTS integer
+---@field CL_DEVICE_PARTITION_BY_COUNTS_EXT integer
+---@field CL_DEVICE_PARTITION_BY_COUNTS_LIST_END integer
+---@field CL_DEVICE_PARTITION_BY_NAMES_EXT integer
+---@field CL_DEVICE_PARTITION_BY_NAMES_INTEL integer
+---@field CL_DEVICE_PARTITION_EQUALLY integer
+---@field CL_DEVICE_PARTITION_EQUALLY_EXT integer
+---@field CL_DEVICE_PARTITION_FAILED integer
+---@field CL_DEVICE_PARTITION_FAILED_EXT integer
+---@field CL_DEVICE_PARTITION_MAX_SUB_DEVICES integer
+---@field CL_DEVICE_PARTITION_PROPERTIES integer
+---@field CL_DEVICE_PARTITION_STYLE_EXT integer
+---@field CL_DEVICE_PARTITION_TYPE integer
+---@field CL_DEVICE_PARTITION_TYPES_EXT integer
+---@field CL_DEVICE_PCIE_ID_AMD integer
+---@field CL_DEVICE_PCI_BUS_ID_NV integer
+---@field CL_DEVICE_PCI_BUS_INFO_KHR integer
+---@field CL_DEVICE_PCI_DOMAIN_ID_NV integer
+---@field CL_DEVICE_PCI_SLOT_ID_NV integer
+---@field CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS integer
+---@field CL_DEVICE_PIPE_MAX_PACKET_SIZE integer
+---@field CL_DEVICE_PIPE_SUPPORT integer
+---@field CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL integer
+---@field CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL integer
+---@field CL_DEVICE_PLATFORM integer
+---@field CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD integer
+---@field CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT integer
+---@field CL_DEVICE_PREFERRED_INTEROP_USER_SYNC integer
+---@field CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT integer
+---@field CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT integer
+---@field CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR integer
+---@field CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE integer
+---@field CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT integer
+---@field CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF integer
+---@field CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT integer
+---@field CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG integer
+---@field CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT integer
+---@field CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD integer
+---@field CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE integer
+---@field CL_DEVICE_PRINTF_BUFFER_SIZE integer
+---@field CL_DEVICE_PROFILE integer
+---@field CL_DEVICE_PROFILING_TIMER_OFFSET_AMD integer
+---@field CL_DEVICE_PROFILING_TIMER_RESOLUTION integer
+---@field CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL integer
+---@field CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE integer
+---@field CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE integer
+---@field CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES integer
+---@field CL_DEVICE_QUEUE_ON_HOST_PROPERTIES integer
+---@field CL_DEVICE_QUEUE_PROPERTIES integer
+---@field CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT integer
+---@field CL_DEVICE_QUEUE_SUPPORTED integer
+---@field CL_DEVICE_REFERENCE_COUNT integer
+---@field CL_DEVICE_REFERENCE_COUNT_EXT integer
+---@field CL_DEVICE_REGISTERS_PER_BLOCK_NV integer
+---@field CL_DEVICE_SAFETY_MEM_SIZE_IMG integer
+---@field CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM integer
+---@field CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM integer
+---@field CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM integer
+---@field CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG integer
+---@field CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM integer
+---@field CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM integer
+---@field CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM integer
+---@field CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM integer
+---@field CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM integer
+---@field CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM integer
+---@field CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR integer
+---@field CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR integer
+---@field CL_DEVICE_SEMAPHORE_TYPES_KHR integer
+---@field CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL integer
+---@field CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD integer
+---@field CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD integer
+---@field CL_DEVICE_SIMD_WIDTH_AMD integer
+---@field CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL integer
+---@field CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL integer
+---@field CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT integer
+---@field CL_DEVICE_SINGLE_FP_CONFIG integer
+---@field CL_DEVICE_SPIRV_CAPABILITIES integer
+---@field CL_DEVICE_SPIRV_CAPABILITIES_KHR integer
+---@field CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS integer
+---@field CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR integer
+---@field CL_DEVICE_SPIRV_EXTENSIONS integer
+---@field CL_DEVICE_SPIRV_EXTENSIONS_KHR integer
+---@field CL_DEVICE_SPIR_VERSIONS integer
+---@field CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS integer
+---@field CL_DEVICE_SUB_GROUP_SIZES_INTEL integer
+---@field CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM integer
+---@field CL_DEVICE_SVM_ATOMICS integer
+---@field CL_DEVICE_SVM_ATOMICS_ARM integer
+---@field CL_DEVICE_SVM_CAPABILITIES integer
+---@field CL_DEVICE_SVM_CAPABILITIES_ARM integer
+---@field CL_DEVICE_SVM_COARSE_GRAIN_BUFFER integer
+---@field CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM integer
+---@field CL_DEVICE_SVM_FINE_GRAIN_BUFFER integer
+---@field CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM integer
+---@field CL_DEVICE_SVM_FINE_GRAIN_SYSTEM integer
+---@field CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM integer
+---@field CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR integer
+---@field CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR integer
+---@field CL_DEVICE_TERMINATE_CAPABILITY_KHR integer
+---@field CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD integer
+---@field CL_DEVICE_TOPOLOGY_AMD integer
+---@field CL_DEVICE_TYPE integer
+---@field CL_DEVICE_TYPE_ACCELERATOR integer
+---@field CL_DEVICE_TYPE_ALL integer
+---@field CL_DEVICE_TYPE_CPU integer
+---@field CL_DEVICE_TYPE_CUSTOM integer
+---@field CL_DEVICE_TYPE_DEFAULT integer
+---@field CL_DEVICE_TYPE_GPU integer
+---@field CL_DEVICE_UUID integer
+---@field CL_DEVICE_UUID_KHR integer
+---@field CL_DEVICE_VENDOR integer
+---@field CL_DEVICE_VENDOR_ID integer
+---@field CL_DEVICE_VERSION integer
+---@field CL_DEVICE_WARP_SIZE_NV integer
+---@field CL_DEVICE_WAVEFRONT_WIDTH_AMD integer
+---@field CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG integer
+---@field CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG integer
+---@field CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG integer
+---@field CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG integer
+---@field CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT integer
+---@field CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG integer
+---@field CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG integer
+---@field CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG integer
+---@field CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG integer
+---@field CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG integer
+---@field CL_DRIVER_UUID integer
+---@field CL_DRIVER_UUID_KHR integer
+---@field CL_DRIVER_VERSION integer
+---@field CL_EXEC_KERNEL integer
+---@field CL_EXEC_NATIVE_KERNEL integer
+---@field CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST integer
+---@field CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR integer
+---@field CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR integer
+---@field CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR integer
+---@field CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR integer
+---@field CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR integer
+---@field CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR integer
+---@field CL_FALSE integer
+---@field CL_FLOAT integer
+---@field CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT integer
+---@field CL_FP_DENORM integer
+---@field CL_FP_FMA integer
+---@field CL_FP_INF_NAN integer
+---@field CL_FP_ROUND_TO_INF integer
+---@field CL_FP_ROUND_TO_NEAREST integer
+---@field CL_FP_ROUND_TO_ZERO integer
+---@field CL_FP_SOFT_FLOAT integer
+---@field CL_GLOBAL integer
+---@field CL_HALF_FLOAT integer
+---@field CL_IMAGE_FORMAT_MISMATCH integer
+---@field CL_IMAGE_FORMAT_NOT_SUPPORTED integer
+---@field CL_INTENSITY integer
+---@field CL_INVALID_ARG_INDEX integer
+---@field CL_INVALID_ARG_SIZE integer
+---@field CL_INVALID_ARG_VALUE integer
+---@field CL_INVALID_BINARY integer
+---@field CL_INVALID_BUFFER_SIZE integer
+---@field CL_INVALID_BUILD_OPTIONS integer
+---@field CL_INVALID_COMMAND_QUEUE integer
+---@field CL_INVALID_COMPILER_OPTIONS integer
+---@field CL_INVALID_CONTEXT integer
+---@field CL_INVALID_DEVICE integer
+---@field CL_INVALID_DEVICE_PARTITION_COUNT integer
+---@field CL_INVALID_DEVICE_QUEUE integer
+---@field CL_INVALID_DEVICE_TYPE integer
+---@field CL_INVALID_EVENT integer
+---@field CL_INVALID_EVENT_WAIT_LIST integer
+---@field CL_INVALID_GLOBAL_OFFSET integer
+---@field CL_INVALID_GLOBAL_WORK_SIZE integer
+---@field CL_INVALID_GL_OBJECT integer
+---@field CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR integer
+---@field CL_INVALID_HOST_PTR integer
+---@field CL_INVALID_IMAGE_DESCRIPTOR integer
+---@field CL_INVALID_IMAGE_FORMAT_DESCRIPTOR integer
+---@field CL_INVALID_IMAGE_SIZE integer
+---@field CL_INVALID_KERNEL integer
+---@field CL_INVALID_KERNEL_ARGS integer
+---@field CL_INVALID_KERNEL_DEFINITION integer
+---@field CL_INVALID_KERNEL_NAME integer
+---@field CL_INVALID_LINKER_OPTIONS integer
+---@field CL_INVALID_MEM_OBJECT integer
+---@field CL_INVALID_MIP_LEVEL integer
+---@field CL_INVALID_OPERATION integer
+---@field CL_INVALID_PARTITION_COUNT_EXT integer
+---@field CL_INVALID_PARTITION_NAME_EXT integer
+---@field CL_INVALID_PIPE_SIZE integer
+---@field CL_INVALID_PLATFORM integer
+---@field CL_INVALID_PROGRAM integer
+---@field CL_INVALID_PROGRAM_EXECUTABLE integer
+---@field CL_INVALID_PROPERTY integer
+---@field CL_INVALID_QUEUE_PROPERTIES integer
+---@field CL_INVALID_SAMPLER integer
+---@field CL_INVALID_SPEC_ID integer
+---@field CL_INVALID_VALUE integer
+---@field CL_INVALID_WORK_DIMENSION integer
+---@field CL_INVALID_WORK_GROUP_SIZE integer
+---@field CL_INVALID_WORK_ITEM_SIZE integer
+---@field CL_KERNEL_ARG_INFO_NOT_AVAILABLE integer
+---@field CL_LINKER_NOT_AVAILABLE integer
+---@field CL_LINK_PROGRAM_FAILURE integer
+---@field CL_LOCAL integer
+---@field CL_LUMINANCE integer
+---@field CL_MAP_FAILURE integer
+---@field CL_MAX_SIZE_RESTRICTION_EXCEEDED integer
+---@field CL_MEM_ALLOC_CPU_LOCAL_IMG integer
+---@field CL_MEM_ALLOC_GPU_CACHED_IMG integer
+---@field CL_MEM_ALLOC_GPU_LOCAL_IMG integer
+---@field CL_MEM_ALLOC_GPU_PRIVATE_IMG integer
+---@field CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG integer
+---@field CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG integer
+---@field CL_MEM_COPY_OVERLAP integer
+---@field CL_MEM_KERNEL_READ_AND_WRITE integer
+---@field CL_MEM_OBJECT_ALLOCATION_FAILURE integer
+---@field CL_MEM_OBJECT_IMAGE1D integer
+---@field CL_MEM_OBJECT_IMAGE1D_ARRAY integer
+---@field CL_MEM_OBJECT_IMAGE1D_BUFFER integer
+---@field CL_MEM_OBJECT_IMAGE2D integer
+---@field CL_MEM_OBJECT_IMAGE2D_ARRAY integer
+---@field CL_MEM_OBJECT_IMAGE3D integer
+---@field CL_MEM_READ_ONLY integer
+---@field CL_MEM_READ_WRITE integer
+---@field CL_MEM_WRITE_ONLY integer
+---@field CL_MISALIGNED_SUB_BUFFER_OFFSET integer
+---@field CL_MUTABLE_DISPATCH_ARGUMENTS_KHR integer
+---@field CL_MUTABLE_DISPATCH_EXEC_INFO_KHR integer
+---@field CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR integer
+---@field CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR integer
+---@field CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR integer
+---@field CL_NONE integer
+---@field CL_NV12_INTEL integer
+---@field CL_NV21_IMG integer
+---@field CL_OUT_OF_HOST_MEMORY integer
+---@field CL_OUT_OF_RESOURCES integer
+---@field CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR integer
+---@field CL_PLATFORM_EXTENSIONS integer
+---@field CL_PLATFORM_EXTENSIONS_WITH_VERSION integer
+---@field CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR integer
+---@field CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR integer
+---@field CL_PLATFORM_HOST_TIMER_RESOLUTION integer
+---@field CL_PLATFORM_ICD_SUFFIX_KHR integer
+---@field CL_PLATFORM_MAX_KEYS_AMD integer
+---@field CL_PLATFORM_NAME integer
+---@field CL_PLATFORM_NOT_FOUND_KHR integer
+---@field CL_PLATFORM_NUMERIC_VERSION integer
+---@field CL_PLATFORM_NUMERIC_VERSION_KHR integer
+---@field CL_PLATFORM_PROFILE integer
+---@field CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR integer
+---@field CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR integer
+---@field CL_PLATFORM_SEMAPHORE_TYPES_KHR integer
+---@field CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR integer
+---@field CL_PLATFORM_UNLOADABLE_KHR integer
+---@field CL_PLATFORM_VENDOR integer
+---@field CL_PLATFORM_VERSION integer
+---@field CL_PROFILING_INFO_NOT_AVAILABLE integer
+---@field CL_QUEUE_CAPABILITY_BARRIER_INTEL integer
+---@field CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL integer
+---@field CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL integer
+---@field CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL integer
+---@field CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL integer
+---@field CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL integer
+---@field CL_QUEUE_CAPABILITY_KERNEL_INTEL integer
+---@field CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL integer
+---@field CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL integer
+---@field CL_QUEUE_CAPABILITY_MARKER_INTEL integer
+---@field CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL integer
+---@field CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL integer
+---@field CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL integer
+---@field CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL integer
+---@field CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL integer
+---@field CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL integer
+---@field CL_QUEUE_NO_SYNC_OPERATIONS_INTEL integer
+---@field CL_QUEUE_ON_DEVICE integer
+---@field CL_QUEUE_ON_DEVICE_DEFAULT integer
+---@field CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE integer
+---@field CL_QUEUE_PROFILING_ENABLE integer
+---@field CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL integer
+---@field CL_R integer
+---@field CL_RA integer
+---@field CL_READ_ONLY_CACHE integer
+---@field CL_READ_WRITE_CACHE integer
+---@field CL_RG integer
+---@field CL_RGB integer
+---@field CL_RGBA integer
+---@field CL_RGBx integer
+---@field CL_RGx integer
+---@field CL_Rx integer
+---@field CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR integer
+---@field CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR integer
+---@field CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR integer
+---@field CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR integer
+---@field CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR integer
+---@field CL_SEMAPHORE_HANDLE_SYNC_FD_KHR integer
+---@field CL_SEMAPHORE_TYPE_BINARY_KHR integer
+---@field CL_SIGNED_INT16 integer
+---@field CL_SIGNED_INT32 integer
+---@field CL_SIGNED_INT8 integer
+---@field CL_SNORM_INT16 integer
+---@field CL_SNORM_INT8 integer
+---@field CL_SUCCESS integer
+---@field CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR integer
+---@field CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR integer
+---@field CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR integer
+---@field CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR integer
+---@field CL_SVM_CAPABILITY_DEVICE_OWNED_KHR integer
+---@field CL_SVM_CAPABILITY_DEVICE_READ_KHR integer
+---@field CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR integer
+---@field CL_SVM_CAPABILITY_DEVICE_WRITE_KHR integer
+---@field CL_SVM_CAPABILITY_HOST_MAP_KHR integer
+---@field CL_SVM_CAPABILITY_HOST_OWNED_KHR integer
+---@field CL_SVM_CAPABILITY_HOST_READ_KHR integer
+---@field CL_SVM_CAPABILITY_HOST_WRITE_KHR integer
+---@field CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR integer
+---@field CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR integer
+---@field CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR integer
+---@field CL_TRUE integer
+---@field CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL integer
+---@field CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL integer
+---@field CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL integer
+---@field CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL integer
+---@field CL_UNORM_INT10X6_EXT integer
+---@field CL_UNORM_INT12X4_EXT integer
+---@field CL_UNORM_INT14X2_EXT integer
+---@field CL_UNORM_INT16 integer
+---@field CL_UNORM_INT24 integer
+---@field CL_UNORM_INT8 integer
+---@field CL_UNORM_INT_101010 integer
+---@field CL_UNORM_INT_101010_2 integer
+---@field CL_UNORM_INT_2_101010_EXT integer
+---@field CL_UNORM_SHORT_555 integer
+---@field CL_UNORM_SHORT_565 integer
+---@field CL_UNSIGNED_INT10X6_EXT integer
+---@field CL_UNSIGNED_INT12X4_EXT integer
+---@field CL_UNSIGNED_INT14X2_EXT integer
+---@field CL_UNSIGNED_INT16 integer
+---@field CL_UNSIGNED_INT32 integer
+---@field CL_UNSIGNED_INT8 integer
+---@field CL_UNSIGNED_INT_RAW10_EXT integer
+---@field CL_UNSIGNED_INT_RAW12_EXT integer
+---@field CL_UYVY_INTEL integer
+---@field CL_VYUY_INTEL integer
+---@field CL_YUYV_INTEL integer
+---@field CL_YV12_IMG integer
+---@field CL_YVYU_INTEL integer
+---@field CL_sBGRA integer
+---@field CL_sRGB integer
+---@field CL_sRGBA integer
+---@field CL_sRGBx integer
+
+---@class clua.PlatformFields
+---@field command_buffer_capabilities_khr? table<string, any> # CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR
+---@field extensions table<string, any> # CL_PLATFORM_EXTENSIONS
+---@field extensions_with_version? table<string, any> # CL_PLATFORM_EXTENSIONS_WITH_VERSION
+---@field extensions_with_version_khr? table<string, any> # CL_PLATFORM_EXTENSIONS_WITH_VERSION
+---@field external_memory_import_handle_types_khr? table<string, any> # CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR
+---@field host? string # The machine's name
+---@field host_timer_resolution? integer # CL_PLATFORM_HOST_TIMER_RESOLUTION, in ns
+---@field icd_suffix_khr? string # CL_PLATFORM_ICD_SUFFIX_KHR
+---@field index string # Its place in the loader's order, from "0"
+---@field library? string # The path of its driver
+---@field max_keys_amd? integer # CL_PLATFORM_MAX_KEYS_AMD
+---@field name string # CL_PLATFORM_NAME
+---@field numeric_version? string # CL_PLATFORM_NUMERIC_VERSION
+---@field numeric_version_khr? string # CL_PLATFORM_NUMERIC_VERSION
+---@field profile string # CL_PLATFORM_PROFILE
+---@field semaphore_export_handle_types_khr? table<string, any> # CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+---@field semaphore_import_handle_types_khr? table<string, any> # CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR
+---@field semaphore_types_khr? table<string, any> # CL_PLATFORM_SEMAPHORE_TYPES_KHR
+---@field svm_type_capabilities_khr? any[] # CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR
+---@field unloadable_khr? boolean # CL_PLATFORM_UNLOADABLE_KHR
+---@field vendor string # CL_PLATFORM_VENDOR
+---@field version string # CL_PLATFORM_VERSION
+
+---@class clua.DeviceFields
+---@field accelerator? boolean # It claims to be one
+---@field address_bits integer # CL_DEVICE_ADDRESS_BITS, in bits
+---@field affinity_domains_ext? table<string, any> # CL_DEVICE_AFFINITY_DOMAINS_EXT
+---@field atomic_fence_capabilities? table<string, any> # CL_DEVICE_ATOMIC_FENCE_CAPABILITIES
+---@field atomic_memory_capabilities? table<string, any> # CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES
+---@field attribute_async_engine_count_nv? integer # CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV
+---@field available boolean # CL_DEVICE_AVAILABLE
+---@field available_async_queues_amd? integer # CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD
+---@field avc_me_supports_preemption_intel? boolean # CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL
+---@field avc_me_supports_texture_sampler_use_intel? boolean # CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL
+---@field avc_me_version_intel? integer # CL_DEVICE_AVC_ME_VERSION_INTEL
+---@field board_name_amd? string # CL_DEVICE_BOARD_NAME_AMD
+---@field built_in_kernels? table<string, any> # CL_DEVICE_BUILT_IN_KERNELS
+---@field built_in_kernels_with_version? table<string, any> # CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION
+---@field built_in_kernels_with_version_khr? table<string, any> # CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION
+---@field command_buffer_capabilities_khr? table<string, any> # CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR
+---@field command_buffer_num_sync_devices_khr? integer # CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR
+---@field command_buffer_required_queue_properties_khr? table<string, any> # CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR
+---@field command_buffer_supported_queue_properties_khr? table<string, any> # CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR
+---@field command_buffer_sync_devices_khr? any[] # CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR
+---@field compiler_available boolean # CL_DEVICE_COMPILER_AVAILABLE
+---@field compute_capability_major_nv? integer # CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
+---@field compute_capability_minor_nv? integer # CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV
+---@field compute_units_bitfield_arm? integer # CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM
+---@field controlled_termination_capabilities_arm? table<string, any> # CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM
+---@field core_temperature_altera? integer # CL_DEVICE_CORE_TEMPERATURE_ALTERA, in celsius
+---@field cpu? boolean # It claims to be a CPU
+---@field cross_device_shared_mem_capabilities_intel? table<string, any> # CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+---@field cxx_for_opencl_numeric_version_ext? string # CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT
+---@field device_enqueue_capabilities? table<string, any> # CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
+---@field device_mem_capabilities_intel? table<string, any> # CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL
+---@field double_fp_atomic_capabilities_ext? table<string, any> # CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT
+---@field double_fp_config? table<string, any> # CL_DEVICE_DOUBLE_FP_CONFIG
+---@field driver_uuid? string # CL_DRIVER_UUID
+---@field driver_uuid_khr? string # CL_DRIVER_UUID
+---@field driver_version string # CL_DRIVER_VERSION
+---@field duplicate_of? string # The index of an earlier device that is the same hardware, by PCI address or UUID
+---@field endian_little boolean # CL_DEVICE_ENDIAN_LITTLE
+---@field error_correction_support boolean # CL_DEVICE_ERROR_CORRECTION_SUPPORT
+---@field execution_capabilities table<string, any> # CL_DEVICE_EXECUTION_CAPABILITIES
+---@field ext_mem_padding_in_bytes_qcom? integer # CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM, in bytes
+---@field extensions table<string, any> # CL_DEVICE_EXTENSIONS
+---@field extensions_with_version? table<string, any> # CL_DEVICE_EXTENSIONS_WITH_VERSION
+---@field extensions_with_version_khr? table<string, any> # CL_DEVICE_EXTENSIONS_WITH_VERSION
+---@field external_memory_import_assume_linear_images_handle_types_khr? table<string, any> # CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR
+---@field external_memory_import_handle_types_khr? table<string, any> # CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR
+---@field feature_capabilities_intel? table<string, any> # CL_DEVICE_FEATURE_CAPABILITIES_INTEL
+---@field fp16? boolean # It has cl_khr_fp16
+---@field fp64? boolean # It has cl_khr_fp64
+---@field generic_address_space_support? boolean # CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
+---@field gfxip_major_amd? integer # CL_DEVICE_GFXIP_MAJOR_AMD
+---@field gfxip_minor_amd? integer # CL_DEVICE_GFXIP_MINOR_AMD
+---@field global_free_memory_amd? any[] # CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, in KiB
+---@field global_mem_cache_size integer # CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, in bytes
+---@field global_mem_cache_type string # CL_DEVICE_GLOBAL_MEM_CACHE_TYPE
+---@field global_mem_cacheline_size integer # CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, in bytes
+---@field global_mem_channel_bank_width_amd? integer # CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD, in bytes
+---@field global_mem_channel_banks_amd? integer # CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD
+---@field global_mem_channels_amd? integer # CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD
+---@field global_mem_size integer # CL_DEVICE_GLOBAL_MEM_SIZE, in bytes
+---@field global_variable_preferred_total_size? integer # CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, in bytes
+---@field gpu? boolean # It claims to be a GPU
+---@field gpu_overlap_nv? boolean # CL_DEVICE_GPU_OVERLAP_NV
+---@field half_fp_atomic_capabilities_ext? table<string, any> # CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT
+---@field half_fp_config? table<string, any> # CL_DEVICE_HALF_FP_CONFIG
+---@field host? string # The machine's name
+---@field host_mem_capabilities_intel? table<string, any> # CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL
+---@field host_unified_memory? boolean # CL_DEVICE_HOST_UNIFIED_MEMORY
+---@field id_intel? integer # CL_DEVICE_ID_INTEL
+---@field il_version? table<string, any> # CL_DEVICE_IL_VERSION
+---@field il_version_khr? table<string, any> # CL_DEVICE_IL_VERSION
+---@field ils_with_version? table<string, any> # CL_DEVICE_ILS_WITH_VERSION
+---@field ils_with_version_khr? table<string, any> # CL_DEVICE_ILS_WITH_VERSION
+---@field image2d_max_height integer # CL_DEVICE_IMAGE2D_MAX_HEIGHT, in pixels
+---@field image2d_max_width integer # CL_DEVICE_IMAGE2D_MAX_WIDTH, in pixels
+---@field image3d_max_depth integer # CL_DEVICE_IMAGE3D_MAX_DEPTH, in pixels
+---@field image3d_max_height integer # CL_DEVICE_IMAGE3D_MAX_HEIGHT, in pixels
+---@field image3d_max_width integer # CL_DEVICE_IMAGE3D_MAX_WIDTH, in pixels
+---@field image_base_address_alignment? integer # CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, in pixels
+---@field image_base_address_alignment_khr? integer # CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, in pixels
+---@field image_max_array_size? integer # CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
+---@field image_max_buffer_size? integer # CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, in pixels
+---@field image_pitch_alignment? integer # CL_DEVICE_IMAGE_PITCH_ALIGNMENT, in pixels
+---@field image_pitch_alignment_khr? integer # CL_DEVICE_IMAGE_PITCH_ALIGNMENT, in pixels
+---@field image_support boolean # CL_DEVICE_IMAGE_SUPPORT
+---@field index string # "P:D", from 0, as `-d` takes it
+---@field integer_dot_product_acceleration_properties_4x8bit_packed? table<string, any> # CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED
+---@field integer_dot_product_acceleration_properties_4x8bit_packed_khr? table<string, any> # CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED
+---@field integer_dot_product_acceleration_properties_8bit? table<string, any> # CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
+---@field integer_dot_product_acceleration_properties_8bit_khr? table<string, any> # CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
+---@field integer_dot_product_capabilities? table<string, any> # CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES
+---@field integer_dot_product_capabilities_khr? table<string, any> # CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES
+---@field integrated_memory_nv? boolean # CL_DEVICE_INTEGRATED_MEMORY_NV
+---@field ip_version_intel? string # CL_DEVICE_IP_VERSION_INTEL
+---@field job_slots_arm? integer # CL_DEVICE_JOB_SLOTS_ARM
+---@field kernel_clock_capabilities_khr? table<string, any> # CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR
+---@field kernel_exec_timeout_nv? boolean # CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV
+---@field latest_conformance_version_passed? string # CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED
+---@field linker_available? boolean # CL_DEVICE_LINKER_AVAILABLE
+---@field local_mem_banks_amd? integer # CL_DEVICE_LOCAL_MEM_BANKS_AMD
+---@field local_mem_size integer # CL_DEVICE_LOCAL_MEM_SIZE, in bytes
+---@field local_mem_size_per_compute_unit_amd? integer # CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD, in bytes
+---@field local_mem_type string # CL_DEVICE_LOCAL_MEM_TYPE
+---@field luid? string # CL_DEVICE_LUID
+---@field luid_khr? string # CL_DEVICE_LUID
+---@field luid_valid? boolean # CL_DEVICE_LUID_VALID
+---@field luid_valid_khr? boolean # CL_DEVICE_LUID_VALID
+---@field max_atomic_counters_ext? integer # CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT
+---@field max_clock_frequency integer # CL_DEVICE_MAX_CLOCK_FREQUENCY, in MHz
+---@field max_compute_units integer # CL_DEVICE_MAX_COMPUTE_UNITS
+---@field max_constant_args integer # CL_DEVICE_MAX_CONSTANT_ARGS
+---@field max_constant_buffer_size integer # CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, in bytes
+---@field max_global_variable_size? integer # CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, in bytes
+---@field max_mem_alloc_size integer # CL_DEVICE_MAX_MEM_ALLOC_SIZE, in bytes
+---@field max_named_barrier_count_khr? integer # CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR
+---@field max_num_sub_groups? integer # CL_DEVICE_MAX_NUM_SUB_GROUPS
+---@field max_on_device_events? integer # CL_DEVICE_MAX_ON_DEVICE_EVENTS
+---@field max_on_device_queues? integer # CL_DEVICE_MAX_ON_DEVICE_QUEUES
+---@field max_parameter_size integer # CL_DEVICE_MAX_PARAMETER_SIZE, in bytes
+---@field max_pipe_args? integer # CL_DEVICE_MAX_PIPE_ARGS
+---@field max_read_image_args integer # CL_DEVICE_MAX_READ_IMAGE_ARGS
+---@field max_read_write_image_args? integer # CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+---@field max_real_time_compute_queues_amd? integer # CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD
+---@field max_real_time_compute_units_amd? integer # CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD
+---@field max_samplers integer # CL_DEVICE_MAX_SAMPLERS
+---@field max_warp_count_arm? integer # CL_DEVICE_MAX_WARP_COUNT_ARM
+---@field max_work_group_size integer # CL_DEVICE_MAX_WORK_GROUP_SIZE
+---@field max_work_group_size_amd? integer # CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD
+---@field max_work_group_sizes any[] # CL_DEVICE_MAX_WORK_ITEM_SIZES
+---@field max_work_item_dimensions integer # CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS
+---@field max_work_item_sizes any[] # CL_DEVICE_MAX_WORK_ITEM_SIZES
+---@field max_write_image_args integer # CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+---@field me_version_intel? integer # CL_DEVICE_ME_VERSION_INTEL
+---@field mem_base_addr_align integer # CL_DEVICE_MEM_BASE_ADDR_ALIGN, in bits
+---@field memory_capabilities_img? table<string, any> # CL_DEVICE_MEMORY_CAPABILITIES_IMG
+---@field min_data_type_align_size integer # CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, in bytes
+---@field mutable_dispatch_capabilities_khr? table<string, any> # CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR
+---@field name string # CL_DEVICE_NAME
+---@field native_vector_width_char? integer # CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR
+---@field native_vector_width_double? integer # CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE
+---@field native_vector_width_float? integer # CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT
+---@field native_vector_width_half? integer # CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
+---@field native_vector_width_int? integer # CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
+---@field native_vector_width_long? integer # CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG
+---@field native_vector_width_short? integer # CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT
+---@field node_mask? integer # CL_DEVICE_NODE_MASK
+---@field node_mask_khr? integer # CL_DEVICE_NODE_MASK
+---@field non_uniform_work_group_support? boolean # CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+---@field num_eus_per_sub_slice_intel? integer # CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL
+---@field num_p2p_devices_amd? integer # CL_DEVICE_NUM_P2P_DEVICES_AMD
+---@field num_simultaneous_interops_intel? integer # CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL
+---@field num_slices_intel? integer # CL_DEVICE_NUM_SLICES_INTEL
+---@field num_sub_slices_per_slice_intel? integer # CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL
+---@field num_threads_per_eu_intel? integer # CL_DEVICE_NUM_THREADS_PER_EU_INTEL
+---@field numeric_version? string # CL_DEVICE_NUMERIC_VERSION
+---@field numeric_version_khr? string # CL_DEVICE_NUMERIC_VERSION
+---@field opencl_c_all_versions? table<string, any> # CL_DEVICE_OPENCL_C_ALL_VERSIONS
+---@field opencl_c_features? table<string, any> # CL_DEVICE_OPENCL_C_FEATURES
+---@field opencl_c_numeric_version_khr? string # CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR
+---@field opencl_c_version? string # CL_DEVICE_OPENCL_C_VERSION
+---@field p2p_devices_amd? any[] # CL_DEVICE_P2P_DEVICES_AMD
+---@field page_size_qcom? integer # CL_DEVICE_PAGE_SIZE_QCOM, in bytes
+---@field parent_device? clua.Device # CL_DEVICE_PARENT_DEVICE
+---@field parent_device_ext? clua.Device # CL_DEVICE_PARENT_DEVICE_EXT
+---@field partition_affinity_domain? table<string, any> # CL_DEVICE_PARTITION_AFFINITY_DOMAIN
+---@field partition_max_sub_devices? integer # CL_DEVICE_PARTITION_MAX_SUB_DEVICES
+---@field partition_properties? table<string, any> # CL_DEVICE_PARTITION_PROPERTIES
+---@field partition_style_ext? any[] # CL_DEVICE_PARTITION_STYLE_EXT
+---@field partition_type? any[] # CL_DEVICE_PARTITION_TYPE
+---@field partition_types_ext? table<string, any> # CL_DEVICE_PARTITION_TYPES_EXT
+---@field pci? string # "0000:c3:00.0", from the Khronos, NVIDIA or AMD query
+---@field pci_bus_id_nv? integer # CL_DEVICE_PCI_BUS_ID_NV
+---@field pci_bus_info_khr? table<string, any> # CL_DEVICE_PCI_BUS_INFO_KHR
+---@field pci_domain_id_nv? integer # CL_DEVICE_PCI_DOMAIN_ID_NV
+---@field pci_slot_id_nv? integer # CL_DEVICE_PCI_SLOT_ID_NV
+---@field pcie_id_amd? integer # CL_DEVICE_PCIE_ID_AMD
+---@field pipe_max_active_reservations? integer # CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+---@field pipe_max_packet_size? integer # CL_DEVICE_PIPE_MAX_PACKET_SIZE, in bytes
+---@field pipe_support? boolean # CL_DEVICE_PIPE_SUPPORT
+---@field planar_yuv_max_height_intel? integer # CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL, in pixels
+---@field planar_yuv_max_width_intel? integer # CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL, in pixels
+---@field platform clua.Platform # Its platform
+---@field preferred_constant_buffer_size_amd? integer # CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD, in bytes
+---@field preferred_global_atomic_alignment? integer # CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, in bytes
+---@field preferred_interop_user_sync? boolean # CL_DEVICE_PREFERRED_INTEROP_USER_SYNC
+---@field preferred_local_atomic_alignment? integer # CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, in bytes
+---@field preferred_platform_atomic_alignment? integer # CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, in bytes
+---@field preferred_vector_width_char integer # CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR
+---@field preferred_vector_width_double integer # CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+---@field preferred_vector_width_float integer # CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT
+---@field preferred_vector_width_half? integer # CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
+---@field preferred_vector_width_int integer # CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT
+---@field preferred_vector_width_long integer # CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG
+---@field preferred_vector_width_short integer # CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT
+---@field preferred_work_group_size_amd? integer # CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD
+---@field preferred_work_group_size_multiple? integer # CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+---@field printf_buffer_size? integer # CL_DEVICE_PRINTF_BUFFER_SIZE, in bytes
+---@field profile string # CL_DEVICE_PROFILE
+---@field profiling_timer_offset_amd? integer # CL_DEVICE_PROFILING_TIMER_OFFSET_AMD, in ns
+---@field profiling_timer_resolution integer # CL_DEVICE_PROFILING_TIMER_RESOLUTION, in ns
+---@field queue_family_properties_intel? any[] # CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL
+---@field queue_on_device_max_size? integer # CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, in bytes
+---@field queue_on_device_preferred_size? integer # CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, in bytes
+---@field queue_on_device_properties? table<string, any> # CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
+---@field queue_on_host_properties table<string, any> # CL_DEVICE_QUEUE_PROPERTIES
+---@field queue_properties table<string, any> # CL_DEVICE_QUEUE_PROPERTIES
+---@field reference_count? integer # CL_DEVICE_REFERENCE_COUNT
+---@field reference_count_ext? integer # CL_DEVICE_REFERENCE_COUNT_EXT
+---@field registers_per_block_nv? integer # CL_DEVICE_REGISTERS_PER_BLOCK_NV
+---@field safety_mem_size_img? integer # CL_DEVICE_SAFETY_MEM_SIZE_IMG, in bytes
+---@field scheduling_controls_capabilities_arm? table<string, any> # CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM
+---@field scheduling_controls_capabilities_img? table<string, any> # CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG
+---@field semaphore_export_handle_types_khr? table<string, any> # CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+---@field semaphore_import_handle_types_khr? table<string, any> # CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR
+---@field semaphore_types_khr? table<string, any> # CL_DEVICE_SEMAPHORE_TYPES_KHR
+---@field shared_system_mem_capabilities_intel? table<string, any> # CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL
+---@field simd_instruction_width_amd? integer # CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD
+---@field simd_per_compute_unit_amd? integer # CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD
+---@field simd_width_amd? integer # CL_DEVICE_SIMD_WIDTH_AMD
+---@field simultaneous_interops_intel? any[] # CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL
+---@field single_device_shared_mem_capabilities_intel? table<string, any> # CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+---@field single_fp_atomic_capabilities_ext? table<string, any> # CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+---@field single_fp_config table<string, any> # CL_DEVICE_SINGLE_FP_CONFIG
+---@field spir_versions? table<string, any> # CL_DEVICE_SPIR_VERSIONS
+---@field spirv_capabilities? any[] # CL_DEVICE_SPIRV_CAPABILITIES
+---@field spirv_capabilities_khr? any[] # CL_DEVICE_SPIRV_CAPABILITIES
+---@field spirv_extended_instruction_sets? table<string, any> # CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS
+---@field spirv_extended_instruction_sets_khr? table<string, any> # CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS
+---@field spirv_extensions? table<string, any> # CL_DEVICE_SPIRV_EXTENSIONS
+---@field spirv_extensions_khr? table<string, any> # CL_DEVICE_SPIRV_EXTENSIONS
+---@field sub_group_independent_forward_progress? boolean # CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
+---@field sub_group_sizes_intel? any[] # CL_DEVICE_SUB_GROUP_SIZES_INTEL
+---@field supported_register_allocations_arm? any[] # CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM
+---@field svm_capabilities? table<string, any> # CL_DEVICE_SVM_CAPABILITIES
+---@field svm_capabilities_arm? table<string, any> # CL_DEVICE_SVM_CAPABILITIES_ARM
+---@field svm_type_capabilities_khr? any[] # CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR
+---@field terminate_capability_khr? table<string, any> # CL_DEVICE_TERMINATE_CAPABILITY_KHR
+---@field thread_trace_supported_amd? boolean # CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD
+---@field topology_amd? table<string, any> # CL_DEVICE_TOPOLOGY_AMD
+---@field type? string # The first of gpu, cpu, accelerator and custom that it claims
+---@field types? table<string, any> # Every type bit that it claims, unknown ones too
+---@field uuid? string # CL_DEVICE_UUID
+---@field uuid_khr? string # CL_DEVICE_UUID
+---@field vendor string # CL_DEVICE_VENDOR
+---@field vendor_id integer # CL_DEVICE_VENDOR_ID
+---@field version string # CL_DEVICE_VERSION
+---@field warp_size_nv? integer # CL_DEVICE_WARP_SIZE_NV
+---@field wavefront_width_amd? integer # CL_DEVICE_WAVEFRONT_WIDTH_AMD
+---@field work_group_collective_functions_support? boolean # CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
+---@field workgroup_protection_device_enqueue_capabilities_img? table<string, any> # CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG
+---@field workgroup_protection_svm_capabilities_img? table<string, any> # CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG
+
+---@class clua.ContextFields
+---@field d3d10_prefer_shared_resources_khr? boolean # CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR
+---@field d3d11_prefer_shared_resources_khr? boolean # CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR
+---@field devices any[] # CL_CONTEXT_DEVICES
+---@field num_devices? integer # CL_CONTEXT_NUM_DEVICES
+---@field properties any[] # CL_CONTEXT_PROPERTIES
+---@field reference_count integer # CL_CONTEXT_REFERENCE_COUNT
