@@ -16,7 +16,7 @@ local inventory = {}
 ---@field queries? string[]|boolean names for `info`; true for all that version and extensions bring
 ---@field all? boolean asks the queries that version and extensions do not bring, too
 ---@field kernel_probe? boolean
----@field null_platform? boolean
+---@field null_platform? boolean|"index" "index" only finds the default platform, and makes no context
 ---@field loader? boolean
 ---@field image_formats? boolean off by default
 ---@field offline? boolean AMD's offline devices; off by default
@@ -49,6 +49,11 @@ local inventory = {}
 ---@field loader? clua.Loader
 ---@field null_platform? table
 
+local OPTIONS = {}
+for name in ("where indexes fields queries all kernel_probe null_platform loader image_formats offline"):gmatch "%S+" do
+  OPTIONS[name] = true
+end
+
 --- What to ask of each kind of object.
 ---@class clua.Plan
 ---@field queries clua.Query[]
@@ -62,6 +67,9 @@ local function with_defaults(options)
   local wanted =
     { fields = is_whole, queries = is_whole, kernel_probe = is_whole, null_platform = is_whole, loader = is_whole }
   for key, value in pairs(options) do
+    if not OPTIONS[key] then
+      error(require("clua.spelling").unknown("inventory option", tostring(key), OPTIONS), 0)
+    end
     wanted[key] = value
   end
   return wanted
@@ -118,7 +126,8 @@ local function add_info(entry, object, plan)
   local answer = objects.source(object).answer
   for _, query in ipairs(plan.queries) do
     local is_brought = plan.all or support.brings(object, query)
-    if is_brought ~= false then
+    -- Many OpenCL 1.0 drivers answer the queries of 1.1.
+    if is_brought ~= false or query.since == "1.1" then
       local value, code = answer(object, query.value)
       value = with_indexes(value)
       if value ~= nil then

@@ -31,15 +31,17 @@ static cl_int push_sized(lua_State *L, const Question *question, HugeNumbers hug
     return code;
   if (size > ANSWER_SIZE_LIMIT)
     return CLUA_BAD_ANSWER;
+  size_t announced = size;
+  if (size > 0 && size < question->query->least_room)
+    size = question->query->least_room;
   _Alignas(uint64_t) unsigned char on_stack[STACK_ANSWER];
   unsigned char *bytes = size + SLACK <= sizeof on_stack ? on_stack : lua_newuserdata(L, size + SLACK);
   memset(bytes, 0, size + SLACK);
-  size_t written = size;
+  size_t written = announced;
   // Some drivers refuse a fetch of no bytes, and PoCL crashes on one.
   if (size > 0 && (code = ask(question, size, bytes, &written)) != CL_SUCCESS)
     return code;
-  bool is_shorter = written > 0 && written < size;
-  code = decode_answer(L, question, bytes, is_shorter ? written : size, huge);
+  code = decode_answer(L, question, bytes, written > 0 && written <= size ? written : announced, huge);
   if (code == CL_SUCCESS && bytes != on_stack)
     lua_remove(L, -2);
   return code;

@@ -14,7 +14,8 @@ typedef enum { KIND_PLATFORM, KIND_DEVICE, KIND_CONTEXT, KIND_PROGRAM, KIND_KERN
   X(BOOL, bool, 4)                                                                                           \
   X(INT, int, 4)                                                                                             \
   X(UINT, uint, 4)                                                                                           \
-  X(ULONG, ulong, 8) X(SIZE, size, sizeof(size_t)) X(VERSION, version, 4) X(ENUM, enum, 4) X(BITS, bits, 8)  \
+  X(ULONG, ulong, 8)                                                                                         \
+  X(SIZE, size, sizeof(size_t)) X(VERSION, version, 4) X(ENUM, enum, 4) X(BITS, bits, 8)                     \
       X(PROPERTY, property, sizeof(intptr_t)) X(PROPERTY64, property64, 8) X(STRING, string, 1)              \
           X(BYTES, bytes, 1) X(UUID, uuid, 16) X(LUID, luid, 8) X(CSTRING, cstring, sizeof(void *))          \
               X(PLATFORM, platform, sizeof(void *)) X(DEVICE, device, sizeof(void *))                        \
@@ -36,6 +37,7 @@ typedef struct Query {
   uint32_t number;
   uint32_t valid_if;   // a boolean query: while that is false, this answer is stray memory
   uint32_t counted_by; // the query that gives the length, where the driver gives no size
+  uint32_t least_room; // the driver gives more to a buffer of this size than it announces
   Kind kind;
   ValueType type;
   bool is_array;

@@ -67,6 +67,9 @@ local function member_kind(compiler, container, key)
         require("clua.spelling").unknown("member of " .. field.name, word, families.get(field.family).by_word)
       )
     end
+    if word and query.field == "extensions" and not word:find "^cl" then
+      compiler.refuse 'an extension goes by its whole name, as in has "cl_khr_fp64"'
+    end
     return query.type == "name_version" and "any" or "boolean"
   elseif container.kind == "table" and word then
     local names = {}

@@ -124,7 +124,7 @@ return function(devices, wanted)
       release(jobs)
     end
   end
-  local null_platform = wanted.null_platform and require("clua.live.null_platform")(first_jobs) or nil
+  local null_platform = wanted.null_platform and require("clua.live.null_platform")(first_jobs, wanted) or nil
   release(first_jobs)
   return probes, null_platform
 end
