@@ -4,6 +4,7 @@
 --   script.failure(machine, "cl.devices(1)")               -- the message of the error that the code raises
 --
 -- The code sees `cl`, and `device` and `platform`, the first of each. Values come back through JSON.
+require "clua"
 local json = require "clua.json"
 local shell = require "spec.support.shell"
 

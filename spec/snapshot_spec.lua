@@ -1,0 +1,180 @@
+require "clua"
+local json = require "clua.json"
+local random_machine = require "spec.support.random_machine"
+local scripted = require "spec.support.scripted"
+local shell = require "spec.support.shell"
+
+-- stylua: ignore
+local REPORTS = {
+  { "dump" }, { "dump", "--raw" }, { "dump", "--json" }, { "dump", "-l" }, { "dump", "-A", "--offline" },
+  { "dump", "--image-formats", "--null-platform" }, { "pick", "--explain" }, { "check" },
+  { "scripts/examples/devices.lua" }, { "scripts/examples/properties.lua" },
+  { "scripts/examples/by_type.lua", "default", "cpu" },
+}
+for format in ("table csv jsonl markdown html lua prometheus nfd"):gmatch "%S+" do
+  REPORTS[#REPORTS + 1] = { "dump", "--format", format }
+end
+
+local NO_LOADER = shell.tempdir()
+shell.write(NO_LOADER .. "/libOpenCL.so.1", "not a library")
+
+local function record(machine, ...)
+  local path = shell.tempdir() .. "/node.json"
+  shell.run({ "clua", "snapshot", "-o", path, ... }, { env = machine.env })
+  return path
+end
+
+local function replay(path, ...)
+  return shell.run({ "clua", "--from", path, ... }, { env = { LD_LIBRARY_PATH = NO_LOADER } })
+end
+
+local function replay_text(text, ...)
+  return replay(shell.write(shell.tempdir() .. "/edited.json", text), ...)
+end
+
+local function assert_replays(machine)
+  local path = record(machine)
+  for _, words in ipairs(REPORTS) do
+    local live, replayed =
+      shell.run({ "clua", table.unpack(words) }, { env = machine.env }), replay(path, table.unpack(words))
+    assert.same({ live.status, live.stdout }, { replayed.status, replayed.stdout }, table.concat(words, " "))
+  end
+  assert.equal(shell.read(path), replay(path, "snapshot").stdout)
+end
+
+describe("every report from a snapshot is the live one", function()
+  for _, driver in ipairs { "pocl", "rusticl", "clover", "oclgrind" } do
+    it("on " .. driver, function()
+      local machine = scripted.machine { driver }
+      -- Or PoCL derives its memory size from what is free at the time.
+      machine.env.POCL_MEMORY_LIMIT = "1"
+      assert_replays(machine)
+    end)
+  end
+
+  for seed = 1, 8 do
+    it("on random devices of seed " .. seed, function()
+      assert_replays(random_machine.new(seed, { refusals = seed % 2 * 5 }))
+    end)
+  end
+
+  it("with no platforms", function()
+    assert_replays(scripted.machine {})
+  end)
+
+  it("with odd bytes and 64-bit values", function()
+    local ones = scripted.raw(("\xFF"):rep(8))
+    assert_replays(scripted.devices {
+      {
+        CL_DEVICE_NAME = 'a\xFF\27"\n\\',
+        CL_DEVICE_GLOBAL_MEM_SIZE = ones,
+        CL_DEVICE_SINGLE_FP_CONFIG = ones,
+        CL_DEVICE_MAX_WORK_ITEM_SIZES = scripted.raw(("\xFE"):rep(24)),
+        CL_DEVICE_OPENCL_C_FEATURES = { { name = "a b\xC0", version = 0xFFFFFFFF } },
+      },
+    })
+  end)
+end)
+
+describe("a snapshot", function()
+  local machine = scripted.devices { {} }
+  local path = record(machine)
+  local text = shell.read(path)
+
+  it("differs from the next only in its time", function()
+    local function timeless(snapshot)
+      return (snapshot:gsub('"time": "%d+%-%d+%-%d+T[%d:]+Z"', ""))
+    end
+    assert.not_equal(text, timeless(text))
+    assert.equal(timeless(text), timeless(shell.read(record(machine))))
+  end)
+
+  it("keeps a driver's fault, which stays one", function()
+    local faulty =
+      scripted.devices { {}, faults = { { call = "clGetDeviceInfo", query = "CL_DEVICE_NAME", action = "abort" } } }
+    local result = replay(record(faulty), "dump")
+    assert.same(shell.run({ "clua", "dump" }, { env = faulty.env }), result)
+    assert.equal(3, result.status)
+  end)
+
+  it("serves contexts, and says what it did not record", function()
+    local result = replay(
+      path,
+      "-e",
+      [[
+      local device = cl.devices()[1]
+      local context <close> = assert(cl.createContextFromType(nil, cl.CL_DEVICE_TYPE_GPU))
+      local formats = context:getSupportedImageFormats(cl.CL_MEM_READ_ONLY, cl.CL_MEM_OBJECT_IMAGE2D)
+      print(type(device), context.devices[1] == device, #formats > 0)
+      print(context:build "kernel void k() {}")
+      print(device:createSubDevices { cl.CL_DEVICE_PARTITION_EQUALLY, 1 })
+      print(device:getInfo(0x7777))]]
+    )
+    assert.equal(
+      "userdata\ttrue\ttrue\n"
+        .. ("nil\t%s: not recorded in the snapshot\t-9004\n")
+          :rep(3)
+          :format("clBuildProgram", "clCreateSubDevices", "query 0x7777"),
+      result.stdout
+    )
+  end)
+
+  it("never passes a missing value off as an unsupported one", function()
+    local result = replay_text(text:gsub('"CL_DEVICE_MAX_SAMPLERS"', '"X"'), "pick", "max_samplers > 1")
+    assert.equal(2, result.status)
+    assert.matches("CL_DEVICE_MAX_SAMPLERS, which is not recorded in", result.stderr)
+  end)
+
+  it("opens from standard input, through cl.load, and as Windows saves it", function()
+    local windows = "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n")
+    assert.equal("0:0\n", shell.run({ "clua", "pick", "--from", "-" }, { stdin = windows }).stdout)
+    local code = ('print(require("clua").load(%q).devices("gpu")[1].name)'):format(path)
+    assert.equal(
+      "Scripted GPU\n",
+      shell.run({ "lua5.4", "-e", code }, { env = { LD_LIBRARY_PATH = NO_LOADER } }).stdout
+    )
+  end)
+
+  for problem, content in pairs {
+    ["format 2 is newer"] = text:gsub('"clua_snapshot": 1', '"clua_snapshot": 2'),
+    ["cut short"] = text:sub(1, #text // 2),
+    ["a second snapshot"] = text .. text,
+    ["it is empty"] = "\n",
+    ["nesting too deep"] = '{"clua_snapshot": ' .. ("["):rep(100000),
+    ["unexpected value at .platforms[0].devices"] = text:gsub('"devices": %[', '"devices": 1, "x": ['),
+    ["unexpected value for CL_DEVICE_GLOBAL_MEM_SIZE"] = text:gsub('(GLOBAL_MEM_SIZE": )%d+', '%1"many"'),
+    ["unexpected value for CL_DEVICE_MAX_COMPUTE_UNITS"] = text:gsub('(MAX_COMPUTE_UNITS": )', "%1-"),
+  } do
+    it("is refused: " .. problem, function()
+      local result = replay_text(content, "dump")
+      assert.same({ 2, "" }, { result.status, result.stdout })
+      assert.matches(problem, result.stderr, 1, true)
+    end)
+  end
+
+  it("is refused past the size limit, even from a pipe with no end", function()
+    assert.matches("larger than the limit of 64 MiB", replay("/dev/zero", "dump").stderr)
+  end)
+
+  it("is never run as code", function()
+    local marker = shell.tempdir() .. "/ran"
+    assert.equal(2, replay_text(("io.open(%q, 'w') return {}"):format(marker), "dump").status)
+    assert.is_nil((io.open(marker)))
+  end)
+
+  it("can leave out the host, UUIDs and users' paths, and still tell devices apart", function()
+    local function with_uuid(byte)
+      return { CL_DEVICE_EXTENSIONS = "cl_khr_device_uuid", CL_DEVICE_UUID = byte:rep(16) }
+    end
+    local private = scripted.devices { with_uuid "\xA1", with_uuid "\xB2", with_uuid "\xA1" }
+    private.env.LD_LIBRARY_PATH = "/home/some one/lib:/usr/lib/x:/scratch/someone"
+    private.env.CUDA_VISIBLE_DEVICES = "GPU-a1a1a1a1"
+    local anonymous = record(private, "--anonymize")
+    local content = shell.read(anonymous)
+    for _, secret in ipairs { "a1a1", "b2b2", "some", private.root, '"host"' } do
+      assert.not_matches(secret, content, 1, true)
+    end
+    assert.equal("/anonymous:/usr/lib/x:/anonymous", json.decode(content).environment.LD_LIBRARY_PATH)
+    assert.matches("^OK: 2 devices", replay(anonymous, "check").stdout)
+  end)
+end)
