@@ -1,47 +1,64 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 
 file(STRINGS src/clua.h version REGEX "define CLUA_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(clua VERSION ${version} DESCRIPTION "Lua scripting host for OpenCL queries" LANGUAGES C)
 
 set(CLUA_LUA_VERSION 5.4 CACHE STRING "The Lua to build for: 5.4 or 5.3")
-if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+set(CLUA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(CLUA_PROGRAM "Build the clua program" ON)
+option(CLUA_INSTALL "Add the install rules and packages" ${PROJECT_IS_TOP_LEVEL})
+option(CLUA_SPECS "Build what the specs need" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
 endif()
 
+# These hold for this folder alone, and leave a parent project as it is.
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -fno-plt)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF) # It would bring the static library's private symbols back.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -fno-plt -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(_GNU_SOURCE)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua${CLUA_LUA_VERSION} lua-${CLUA_LUA_VERSION} lua)
-pkg_check_modules(JSON REQUIRED IMPORTED_TARGET json-c>=0.15)
-pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
+# The prefix has the version, as pkg-config's answers are cached.
+set(lua CLUA_LUA${CLUA_LUA_VERSION})
+pkg_search_module(${lua} REQUIRED IMPORTED_TARGET lua${CLUA_LUA_VERSION} lua-${CLUA_LUA_VERSION} lua)
+if(NOT ${lua}_VERSION MATCHES "^${CLUA_LUA_VERSION}")
+  message(FATAL_ERROR "pkg-config has Lua ${${lua}_VERSION}, but CLUA_LUA_VERSION is ${CLUA_LUA_VERSION}")
+endif()
+pkg_check_modules(CLUA_JSON REQUIRED json-c>=0.15)
 find_path(CLUA_OPENCL_HEADERS CL/cl.h REQUIRED)
 
+include(GNUInstallDirs)
 include(cmake/Embed.cmake)
 include(cmake/CheckHeaders.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS src/opencl/*.c src/lua/*.c src/host/*.c)
 add_library(clua_objects OBJECT ${sources} src/system/linux.c ${CLUA_EMBEDDED} ${CLUA_HEADER_CHECK})
 target_include_directories(clua_objects PUBLIC src)
-target_include_directories(clua_objects SYSTEM PUBLIC ${LUA_INCLUDE_DIRS} ${CLUA_OPENCL_HEADERS})
-target_link_libraries(clua_objects PUBLIC PkgConfig::JSON Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(clua_objects SYSTEM PUBLIC ${${lua}_INCLUDE_DIRS} ${CLUA_JSON_INCLUDE_DIRS}
+                                                      ${CLUA_OPENCL_HEADERS})
+target_link_libraries(clua_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+if(CLUA_SANITIZE)
+  target_compile_options(clua_objects PUBLIC -fsanitize=${CLUA_SANITIZE} -fno-sanitize-recover=all
+                                             -fno-omit-frame-pointer -g)
+  target_link_options(clua_objects PUBLIC -fsanitize=${CLUA_SANITIZE})
+endif()
 
-# The module takes Lua from its host, and is never unloaded: drivers keep threads running.
-add_library(clua_module MODULE)
-target_link_libraries(clua_module PRIVATE clua_objects)
-target_link_options(clua_module PRIVATE LINKER:-z,nodelete)
-set_target_properties(clua_module PROPERTIES PREFIX "" OUTPUT_NAME clua)
-
-add_executable(clua_program src/program/main.c src/program/line_editor.c)
-target_link_libraries(clua_program PRIVATE clua_objects PkgConfig::LUA PkgConfig::EDIT)
-set_target_properties(clua_program PROPERTIES OUTPUT_NAME clua)
-
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+include(cmake/Libraries.cmake)
+if(CLUA_PROGRAM)
+  include(cmake/Program.cmake)
+endif()
+if(CLUA_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+if(CLUA_SPECS)
   add_subdirectory(spec)
 endif()

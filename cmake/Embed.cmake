@@ -1,7 +1,7 @@
 # Compiles the Lua library and the bundled scripts into C tables.
 
 add_executable(clua_embed ${CMAKE_CURRENT_LIST_DIR}/embed.c)
-target_link_libraries(clua_embed PRIVATE PkgConfig::LUA)
+target_link_libraries(clua_embed PRIVATE PkgConfig::${lua})
 
 # Each FILE under ROOT is named by its path without ".lua". Further arguments are NAME LABEL FILE triples.
 function(clua_embed table root files)

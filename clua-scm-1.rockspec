@@ -1,0 +1,30 @@
+rockspec_format = "3.0"
+package = "clua"
+version = "scm-1"
+source = { url = "git+file://." }
+description = {
+  summary = "Lua scripting host for OpenCL queries",
+  detailed = "The clua module, and the clua program with its bundled scripts.",
+  license = "MIT",
+}
+supported_platforms = { "linux" }
+dependencies = { "lua >= 5.3, < 5.5" }
+build_dependencies = { "argparse >= 0.7" }
+external_dependencies = {
+  EDIT = { header = "editline/readline.h" },
+  JSON_C = { header = "json-c/json.h" },
+  OPENCL = { header = "CL/cl.h" },
+}
+build = {
+  type = "command",
+  build_command = [[
+    cmake -S . -B build-luarocks -DCLUA_INSTALL=OFF -DCLUA_SPECS=OFF \
+      -DCLUA_LUA_VERSION="`'$(LUA)' -e 'print(_VERSION:sub(5))'`" \
+      -DCLUA_OPENCL_HEADERS='$(OPENCL_INCDIR)' -DCMAKE_PREFIX_PATH='$(SCRIPTS_DIR)/..' &&
+    cmake --build build-luarocks --parallel --target clua_shared clua_program]],
+  install = {
+    bin = { clua = "build-luarocks/clua" },
+    lib = { clua = "build-luarocks/clua.so" },
+  },
+  copy_directories = { "docs", "meta", "scripts" },
+}
