@@ -37,6 +37,8 @@ local function assert_replays(machine)
   for _, words in ipairs(REPORTS) do
     local live, replayed =
       shell.run({ "clua", table.unpack(words) }, { env = machine.env }), replay(path, table.unpack(words))
+    assert.not_matches("traceback", live.stderr)
+    assert.is_true(live.status < 2 or words[1] == "check", live.stderr)
     assert.same({ live.status, live.stdout }, { replayed.status, replayed.stdout }, table.concat(words, " "))
   end
   assert.equal(shell.read(path), replay(path, "snapshot").stdout)

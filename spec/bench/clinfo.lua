@@ -1,0 +1,36 @@
+-- clua beside clinfo, on the drivers that are installed.
+local cl = require "clua"
+local measure = require "spec.bench.measure"
+
+local ONE_PROPERTY = "clinfo --prop CL_DEVICE_NAME"
+
+local PAIRS = {
+  { "dump", "clinfo" },
+  { "dump --json", "clinfo --json" },
+  { "dump -l", "clinfo -l" },
+  { "dump --prop CL_DEVICE_NAME", ONE_PROPERTY },
+  { "pick", ONE_PROPERTY },
+  { "check", ONE_PROPERTY },
+  { "dump --max-age 3600", "clinfo" },
+  { "pick --max-age 3600", ONE_PROPERTY },
+}
+
+return function()
+  local names = {}
+  for position, platform in ipairs(assert(cl.probe()).getPlatformIDs()) do
+    names[position] = ("%s (%d)"):format(platform.name, #platform:getDeviceIDs())
+  end
+  local cache = measure.output("mktemp -d"):match "[^\n]+"
+  local env = { XDG_CACHE_HOME = cache }
+  local runs = measure.commands({ "clinfo -l" }, 1) > 100 and 3 or 12
+  measure.heading("Platforms (devices): " .. table.concat(names, ", "), "clua", "ms", "Peer", "ms", "Times as fast")
+  for _, pair in ipairs(PAIRS) do
+    local ours, theirs = measure.commands({ measure.clua .. " " .. pair[1], pair[2] }, runs, env)
+    measure.row("`" .. pair[1] .. "`", ours, "`" .. pair[2] .. "`", theirs, theirs / ours)
+  end
+  measure.output("rm -r " .. measure.quote(cache))
+  if require("clua.files").status "/usr/bin/time" then
+    measure.heading("Peak memory of the full dump", "clua, MB", "clinfo, MB")
+    measure.row(measure.peakMemory(measure.clua .. " dump"), measure.peakMemory "clinfo")
+  end
+end

@@ -1,0 +1,6 @@
+-- The benchmarks: `./dev bench [NAME...]`.
+local NAMES = { "clinfo", "getinfo", "startup", "concurrent", "scale", "fleet" }
+
+for _, name in ipairs(... and { ... } or NAMES) do
+  require("spec.bench." .. name)()
+end
