@@ -5,8 +5,11 @@ local process = require "clua.core.process"
 local icd = {}
 
 ---@class clua.Registration
----@field file? string the .icd file, unless a variable names the library itself
----@field library? string nil when the file cannot be read
+---@field file? string the .icd file
+---@field variable? string the variable that names the library, in place of a file
+---@field library? string as the loader reads it; nil when the file cannot be read
+---@field content? string the file's
+---@field reason? string why the file cannot be read
 
 --- Variables that steer the loader or a driver, by the start of their names.
 -- stylua: ignore
@@ -32,11 +35,51 @@ function icd.variables()
   return relevant
 end
 
+icd.SYSTEM_FOLDER = "/etc/OpenCL/vendors"
+
+--- How one loader finds drivers.
+---@class clua.LoaderRules
+---@field folder? string its own folder of .icd files; a vendor's stand-alone library has none
+---@field reads table<string, boolean> the variables that it obeys
+---@field is_khronos? boolean it takes a whole .icd file for the name, and only a folder in OCL_ICD_VENDORS
+
+--- All that either ocl-icd or Khronos's loader would do.
+---@type clua.LoaderRules
+local ANY_LOADER = {
+  folder = icd.SYSTEM_FOLDER,
+  reads = { OCL_ICD_VENDORS = true, OCL_ICD_FILENAMES = true, OPENCL_VENDOR_PATH = true },
+}
+
+local LOADER_LIMIT_MIB = 16
+
+--- A loader cannot be asked for its folder or its variables, but its file holds their names.
+---@param loader_path? string
+---@return clua.LoaderRules
+function icd.rules(loader_path)
+  local content = loader_path and files.read(loader_path, LOADER_LIMIT_MIB)
+  if not content then
+    return loader_path and { reads = {} } or ANY_LOADER
+  end
+  local rules = { reads = {}, is_khronos = not content:find("OCL_ICD_ASSUME_ICD_EXTENSION", 1, true) }
+  for name in pairs(ANY_LOADER.reads) do
+    rules.reads[name] = content:find(name .. "\0", 1, true) ~= nil
+  end
+  rules.folder = content:match "\0(/[^\0]*/vendors)/?\0"
+    or content:find(icd.SYSTEM_FOLDER, 1, true) and icd.SYSTEM_FOLDER
+  return rules
+end
+
 ---@param path string
+---@param rules clua.LoaderRules
 ---@return clua.Registration
-local function read_registration(path)
-  local content = files.read(path)
-  return { file = path, library = content and content:gsub("\n$", "") }
+local function read_registration(path, rules)
+  local status, reason = files.status(path)
+  if not status or status.type ~= "file" then
+    return { file = path, reason = reason or path .. ": not a regular file" }
+  end
+  local content, message = files.read(path)
+  local library = content and (rules.is_khronos and content:gsub("\n$", "") or content:match "[^\n]*"):match "[^\0]*"
+  return { file = path, content = content, library = library, reason = message }
 end
 
 ---@param value string?
@@ -45,34 +88,68 @@ local function unless_empty(value)
   return value ~= "" and value or nil
 end
 
----@return clua.Registration[]
-function icd.registrations()
-  local environment, found = process.environment(), {}
-  for library in (environment.OCL_ICD_FILENAMES or ""):gmatch "[^:]+" do
-    found[#found + 1] = { library = library }
-  end
-  local default_folder = unless_empty(environment.OPENCL_VENDOR_PATH) or "/etc/OpenCL/vendors"
-  local vendors = unless_empty(environment.OCL_ICD_VENDORS) or default_folder
-  if files.isFolder(vendors) then
-    for _, name in ipairs(files.list(vendors) or {}) do
-      found[#found + 1] = name:find "%.icd$" and read_registration(vendors .. "/" .. name) or nil
+--- The folder, .icd file or library that the loader takes its drivers from.
+---@param rules clua.LoaderRules
+---@return string? place
+---@return string? variable the one that chose it
+function icd.place(rules)
+  local environment = process.environment()
+  for _, name in ipairs { "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH" } do
+    local value = rules.reads[name] and environment[name]
+    if value and (value ~= "" or rules.is_khronos) then
+      return value, name
     end
-  elseif vendors:find "%.icd$" then
-    local in_folder = not vendors:find "/" and files.status(default_folder .. "/" .. vendors)
-    found[#found + 1] = read_registration(in_folder and default_folder .. "/" .. vendors or vendors)
-  elseif vendors ~= default_folder then
-    found[#found + 1] = { library = vendors }
+  end
+  return rules.folder
+end
+
+---@param folder string
+---@param rules clua.LoaderRules
+---@return clua.Registration[]
+function icd.inFolder(folder, rules)
+  local found = {}
+  for _, name in ipairs(files.list(folder) or {}) do
+    found[#found + 1] = name:find ".%.icd$" and read_registration(folder:gsub("/*$", "/", 1) .. name, rules) or nil
   end
   return found
 end
 
+--- Under ocl-icd, OCL_ICD_VENDORS may name one .icd file or one library.
+---@param name string
+---@param rules clua.LoaderRules
+---@return clua.Registration
+local function single_registration(name, rules)
+  if not name:find "%.icd$" then
+    return { library = name, variable = "OCL_ICD_VENDORS" }
+  end
+  local in_folder = ("%s/%s"):format(unless_empty(process.environment().OPENCL_VENDOR_PATH) or rules.folder, name)
+  return read_registration(not name:find "/" and files.status(in_folder) and in_folder or name, rules)
+end
+
+---@param rules? clua.LoaderRules any loader's by default
+---@return clua.Registration[]
+function icd.registrations(rules)
+  rules = rules or ANY_LOADER
+  local place, variable = icd.place(rules)
+  local found = place and icd.inFolder(place, rules) or {}
+  if place and variable == "OCL_ICD_VENDORS" and not rules.is_khronos and not files.isFolder(place) then
+    found[1] = single_registration(place, rules)
+  end
+  local named = {}
+  for library in (rules.reads.OCL_ICD_FILENAMES and process.environment().OCL_ICD_FILENAMES or ""):gmatch "[^:]+" do
+    named[#named + 1] = { library = library, variable = "OCL_ICD_FILENAMES" }
+  end
+  return table.move(found, 1, #found, #named + 1, named)
+end
+
 --- The registered libraries, each once.
+---@param rules? clua.LoaderRules any loader's by default
 ---@return string[]
-function icd.libraries()
+function icd.libraries(rules)
   local libraries, seen = {}, {}
-  for _, registration in ipairs(icd.registrations()) do
+  for _, registration in ipairs(icd.registrations(rules)) do
     local library = unless_empty(registration.library)
-    if library and not seen[library] and not library:find "\0" then
+    if library and not seen[library] then
       libraries[#libraries + 1], seen[library] = library, true
     end
   end

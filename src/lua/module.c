@@ -22,6 +22,8 @@ static const luaL_Reg native_modules[] = {{"clua.core", open_core},
                                           {"clua.core.json", open_json},
                                           {"clua.core.files", open_files},
                                           {"clua.core.process", open_process},
+                                          {"clua.core.linker", open_linker},
+                                          {"clua.core.accounts", open_accounts},
                                           {NULL, NULL}};
 
 const EmbeddedChunk *embedded_find(const EmbeddedChunk *chunks, const char *name) {

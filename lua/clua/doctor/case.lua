@@ -1,0 +1,179 @@
+--- Gathers the facts that the checks share: the loader, each registered driver, and the hardware.
+local files = require "clua.files"
+local hardware = require "clua.doctor.hardware"
+local icd = require "clua.icd"
+local text = require "clua.text"
+local trial = require "clua.doctor.trial"
+local vendors = require "clua.doctor.vendors"
+
+---@class clua.ExaminedLoader
+---@field path? string
+---@field reason? string why there is none
+---@field rules clua.LoaderRules
+---@field can_choose boolean it can be told to load one driver alone
+---@field place? string
+---@field variable? string the one that chose the place
+
+---@class clua.ExaminedDriver: clua.Registration
+---@field name string the file, or else the library
+---@field meant? string the library that a badly written file means
+---@field known? clua.KnownDriver
+---@field trial clua.Trial of `meant`
+---@field real_path? string
+---@field is_idle? boolean it loads well, and has no device
+---@field verdict? string
+
+---@class clua.doctor.Finding
+---@field kind string docs/doctor.md lists them
+---@field level? "problem"|"note"
+---@field subject? string the file, variable or device that it is about
+---@field cause string
+---@field advice? string
+---@field commands? string[]
+
+---@class clua.Case
+---@field root string
+---@field environment table<string, string>
+---@field find fun(name: string, driver?: clua.KnownDriver): clua.FoundLibrary[]
+---@field loader clua.ExaminedLoader
+---@field together clua.Trial
+---@field drivers clua.ExaminedDriver[]
+---@field devices table[] those that the registered drivers have
+---@field hardware clua.Hardware
+---@field findings clua.doctor.Finding[]
+---@field explained table<clua.Maker|string, true> the makers whose missing GPUs have a finding
+local Case = {}
+Case.__index = Case
+
+Case.LOADER_NAME = "libOpenCL.so.1"
+
+---@return clua.ExaminedLoader
+local function examine_loader()
+  local found = trial.locate(Case.LOADER_NAME)
+  local rules = icd.rules(found.path)
+  local place, variable = icd.place(rules)
+  local can_choose = rules.reads.OCL_ICD_FILENAMES or rules.reads.OCL_ICD_VENDORS and not rules.is_khronos
+  return {
+    path = found.path,
+    reason = found.load_error or found.fault,
+    rules = rules,
+    can_choose = found.path ~= nil and can_choose == true,
+    place = place,
+    variable = variable,
+  }
+end
+
+--- The first line that is no comment, without the marks, quotes and spaces that editors and people add.
+---@param registration clua.Registration
+---@return string?
+function Case.meantLibrary(registration)
+  if not registration.content then
+    return registration.library
+  end
+  local plain = registration.content:gsub("^\xEF\xBB\xBF", "")
+  if plain:find "^\xFF\xFE" or plain:find "^\xFE\xFF" then
+    plain = plain:sub(3):gsub("\0", "")
+  end
+  for line in plain:gmatch "[^\r\n\0]+" do
+    line = text.trim(line):gsub("^([\"'])(.*)%1$", "%2")
+    if line:find "^[^#]" then
+      return line
+    end
+  end
+end
+
+--- A driver whose platforms an application sees needs no trial of its own, so a healthy machine costs one.
+---@param together clua.Trial
+---@param path string|false|nil
+---@return clua.Trial?
+local function share_of(together, path)
+  local platforms = {}
+  for _, platform in ipairs(together.platforms) do
+    platforms[#platforms + 1] = platform.library == path and platform or nil
+  end
+  return path and platforms[1] and { path = path, offered = #platforms, platforms = platforms } or nil
+end
+
+---@param case clua.Case
+local function examine_drivers(case)
+  local names = {}
+  for position, driver in ipairs(case.drivers) do
+    names[position] = driver.library or ""
+  end
+  case.together = case.loader.path and trial.together(names) or { platforms = {} }
+  for position, driver in ipairs(case.drivers) do
+    driver.name, driver.meant = driver.file or names[position], Case.meantLibrary(driver)
+    driver.known = driver.meant and vendors.driverOf(driver.meant)
+    driver.trial = share_of(case.together, (case.together.paths or {})[position])
+      or driver.meant and trial.alone(driver.meant, case.loader)
+      or { platforms = {} }
+    driver.real_path = driver.trial.path and files.realPath(driver.trial.path)
+    local devices = trial.devices(driver.trial.platforms)
+    driver.is_idle = driver.trial.offered == 0 or driver.trial.platforms[1] and not devices[1]
+    table.move(devices, 1, #devices, #case.devices + 1, case.devices)
+  end
+  if not case.devices[1] then
+    case.devices = trial.devices(case.together.platforms)
+  end
+end
+
+---@param root string stands before /dev, /sys, /proc, /etc and the library folders
+---@return clua.Case
+function Case.open(root)
+  local case = setmetatable({ root = root, devices = {}, findings = {}, explained = {} }, Case)
+  case.environment = require("clua.core.process").environment()
+  case.find = require("clua.doctor.libraries").finder(root)
+  case.hardware = hardware.read(root)
+  case.loader = examine_loader()
+  case.drivers = icd.registrations(case.loader.rules) --[[@as clua.ExaminedDriver[] ]]
+  examine_drivers(case)
+  return case
+end
+
+---@param is_problem any a note otherwise
+---@param finding clua.doctor.Finding
+function Case:report(is_problem, finding)
+  finding.level, finding.commands = is_problem and "problem" or "note", finding.commands or {}
+  table.insert(self.findings, finding)
+end
+
+--- Whether a registered driver has a device that is no CPU: of one maker, or of any.
+---@param maker? clua.Maker
+---@return boolean
+function Case:hasGpu(maker)
+  for _, device in ipairs(self.devices) do
+    if device.type ~= "cpu" and (not maker or device.vendor_id == maker.id) then
+      return true
+    end
+  end
+  for _, driver in ipairs(maker and self.drivers or {}) do
+    if driver.known and driver.known.maker == maker and trial.devices(driver.trial.platforms)[1] then
+      return true
+    end
+  end
+  return false
+end
+
+--- A card or device node of a maker whose GPUs no registered driver has.
+---@param maker? clua.Maker
+---@return clua.Card?
+function Case:unserved(maker)
+  local card = hardware.of(self.hardware, maker)
+  return card and not self:hasGpu(maker) and card or nil
+end
+
+--- The first installed library of a driver, and the name by which an .icd file would find it.
+---@param names string[]
+---@param known? clua.KnownDriver
+---@return string? library
+---@return clua.FoundLibrary?
+function Case:installed(names, known)
+  for _, name in ipairs(names) do
+    local found = self.find(name, known)[1]
+    if found then
+      return found.is_searched and name or files.realPath(found.path:match "^.*/") .. "/" .. name, found
+    end
+  end
+end
+
+return Case

@@ -1,0 +1,88 @@
+--- Says why a driver or a device is missing. docs/doctor.md lists the findings.
+local Case = require "clua.doctor.case"
+local icd = require "clua.icd"
+local json = require "clua.json"
+local mends = require "clua.doctor.mends"
+
+local doctor = {}
+
+--- In this order: a check leaves alone what an earlier one has explained.
+local CHECKS = { "loader", "registered", "together", "unregistered", "permissions", "variables", "idle" }
+
+---@class clua.Diagnosis
+---@field problems integer
+---@field loader {path: string?, name: string?, version: string?, reads: string?, chosen_by: string?}
+---@field variables table<string, string>
+---@field drivers table[] each with file or variable, library, path, verdict and platforms
+---@field findings clua.doctor.Finding[]
+
+---@param case clua.Case
+---@return integer
+local function count_problems(case)
+  local count = 0
+  for _, finding in ipairs(case.findings) do
+    count = count + (finding.level == "problem" and 1 or 0)
+  end
+  return count
+end
+
+---@param case clua.Case
+local function check_any_device(case)
+  if not case.devices[1] and count_problems(case) == 0 then
+    case:report(true, {
+      kind = "no-driver",
+      subject = case.loader.place or case.loader.path,
+      cause = case.drivers[1] and "no registered driver has a device" or "no driver is registered",
+      advice = "Install your GPU's driver, or one for the CPU",
+      commands = { mends.install(case.root, "pocl") },
+    })
+  end
+end
+
+---@param case clua.Case
+---@return table[]
+local function describe_drivers(case)
+  local drivers = {}
+  for position, driver in ipairs(case.drivers) do
+    drivers[position] = json.object({
+      file = driver.file,
+      variable = driver.variable,
+      library = driver.meant,
+      path = driver.trial.path,
+      verdict = driver.verdict or "ok",
+      platforms = driver.trial.platforms,
+    }, { "file", "variable", "library", "path", "verdict", "platforms" })
+  end
+  return drivers
+end
+
+---@param options? {root: string?} a folder that stands for / in /dev, /sys, /proc, /etc and the library folders
+---@return clua.Diagnosis
+function doctor.examine(options)
+  local case = Case.open(((options and options.root or ""):gsub("/+$", "")))
+  for _, check in ipairs(CHECKS) do
+    require("clua.doctor.checks." .. check)(case)
+  end
+  check_any_device(case)
+  for _, finding in ipairs(case.findings) do
+    json.object(finding, { "level", "kind", "subject", "cause", "advice", "commands" })
+  end
+  local loader, info = case.loader, case.together.loader and case.together.loader.info or {}
+  return json.object({
+    problems = count_problems(case),
+    loader = json.object({
+      path = loader.path,
+      name = info.CL_ICDL_NAME,
+      version = info.CL_ICDL_VERSION,
+      reads = loader.place,
+      chosen_by = loader.variable,
+    }, { "path", "name", "version", "reads", "chosen_by" }),
+    variables = json.object(icd.variables()),
+    drivers = describe_drivers(case),
+    findings = case.findings,
+  }, { "problems", "loader", "variables", "drivers", "findings" })
+end
+
+doctor.render = require "clua.doctor.render"
+
+return doctor

@@ -1,0 +1,85 @@
+--- Finds libraries without loading them.
+local files = require "clua.files"
+local process = require "clua.core.process"
+
+local libraries = {}
+
+local SYSTEM_FOLDERS = { "/usr/lib/*-linux-*", "/usr/lib64", "/usr/lib", "/lib/*-linux-*", "/lib64", "/lib" }
+local CACHE_LIMIT_MIB = 16
+
+--- The word size, byte order and processor of an ELF file.
+---@param path string
+---@return string?
+local function architecture(path)
+  local status = files.status(path)
+  local file = status and status.type == "file" and io.open(path, "rb")
+  if not file then
+    return nil
+  end
+  local header = file:read(20) or ""
+  file:close()
+  return header:find "^\x7FELF" and header:sub(5, 6) .. header:sub(19, 20) or nil
+end
+
+---@param root string
+---@param patterns string[] folders, with at most one * in each
+---@param folders string[] to add them to
+local function add_folders(root, patterns, folders)
+  for _, pattern in ipairs(patterns) do
+    local parent, wild, rest = pattern:match "^(.*/)([^/]*%*[^/]*)(.*)$"
+    local name_pattern = wild and "^" .. wild:gsub("[.-]", "%%%0"):gsub("%*", ".*") .. "$"
+    for _, name in ipairs(parent and files.list(root .. parent) or {}) do
+      folders[#folders + 1] = name:find(name_pattern) and root .. parent .. name .. rest or nil
+    end
+    folders[#folders + 1] = not parent and root .. pattern or nil
+  end
+end
+
+--- The cache is binary, but holds each library's path as plain text.
+---@param cache string
+---@param name string
+---@param folders string[] to add the name's folders to
+local function add_cached_folders(cache, name, folders)
+  local at = cache:find("/" .. name .. "\0", 1, true)
+  while at do
+    folders[#folders + 1] = cache:sub(math.max(at - 1024, 1), at - 1):match ".*\0(/[^\0]*)$"
+    at = cache:find("/" .. name .. "\0", at + 1, true)
+  end
+end
+
+---@class clua.FoundLibrary
+---@field path string
+---@field is_searched boolean dlopen finds it by its bare name
+
+--- Gives a function that lists the files of a name that this processor can run, in dlopen's order.
+---@param root string
+---@return fun(name: string, driver?: clua.KnownDriver): clua.FoundLibrary[]
+function libraries.finder(root)
+  local program, module = process.ownPaths()
+  local own, system = architecture(program or module), {}
+  local cache = files.read(root .. "/etc/ld.so.cache", CACHE_LIMIT_MIB) or ""
+  add_folders(root, SYSTEM_FOLDERS, system)
+  return function(name, driver)
+    local folders = {}
+    for folder in (process.environment().LD_LIBRARY_PATH or ""):gmatch "[^:;]+" do
+      folders[#folders + 1] = folder
+    end
+    add_cached_folders(cache, name, folders)
+    local searched = #table.move(system, 1, #system, #folders + 1, folders)
+    add_folders(root, driver and driver.folders or {}, folders)
+    for _, folder in ipairs(driver and driver.subfolder and { root .. "/usr/local/lib", table.unpack(system) } or {}) do
+      folders[#folders + 1] = folder .. "/" .. driver.subfolder
+    end
+    local found, seen = {}, {}
+    for position, folder in ipairs(folders) do
+      local path = folder .. "/" .. name
+      local real = architecture(path) == own and files.realPath(path)
+      if real and not seen[real] then
+        found[#found + 1], seen[real] = { path = path, is_searched = position <= searched and not found[1] }, true
+      end
+    end
+    return found
+  end
+end
+
+return libraries

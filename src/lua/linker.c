@@ -1,0 +1,69 @@
+// Loads a driver without the ICD loader, which keeps the reason for a failure to itself.
+#include "lua/object.h"
+#include "system/system.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+typedef void *(*GetFunction)(const char *name);
+typedef cl_int (*GetPlatforms)(cl_uint room, cl_platform_id *platforms, cl_uint *count);
+
+#define GET_FUNCTION "clGetExtensionFunctionAddress"
+#define GET_PLATFORMS "clIcdGetPlatformIDsKHR"
+
+// The supervisor takes a crash or a hang between here and watch_leave for a fault at load.
+static Target start_loading(lua_State *L) {
+  Target target = {.watch = state_watch(L), .site = {NOWHERE, NOWHERE}};
+  watch_enter(&target, CALL_clGetPlatformIDs, 0);
+  return target;
+}
+
+// load(name, is_eager) gives the library's path and whether it exports a driver's entry point, or nil and
+// the reason. The library stays loaded, as a driver's threads may already be running.
+static int load(lua_State *L) {
+  const char *name = luaL_checkstring(L, 1);
+  int binding = lua_toboolean(L, 2) ? RTLD_NOW : RTLD_LAZY;
+  Target target = start_loading(L);
+  void *library = dlopen(name, binding | RTLD_LOCAL);
+  watch_leave(&target, CL_SUCCESS);
+  if (!library) {
+    const char *reason = dlerror();
+    lua_pushnil(L);
+    lua_pushstring(L, reason);
+    return 2;
+  }
+  const char *path = system_library_at(dlsym(library, GET_FUNCTION));
+  lua_pushstring(L, path ? path : name);
+  lua_pushboolean(L, dlsym(library, GET_PLATFORMS) != NULL);
+  return 2;
+}
+
+// countPlatforms(name) asks a loaded library as a loader would. It gives the count and the error code, or
+// nothing for a library that is no driver.
+static int count_platforms(lua_State *L) {
+  void *library = dlopen(luaL_checkstring(L, 1), RTLD_LAZY | RTLD_NOLOAD);
+  GetFunction get_function = NULL;
+  GetPlatforms get_platforms = NULL;
+  if (!library || !(*(void **)&get_function = dlsym(library, GET_FUNCTION)))
+    return 0;
+  Target target = start_loading(L);
+  if (!(*(void **)&get_platforms = get_function(GET_PLATFORMS)))
+    *(void **)&get_platforms = dlsym(library, GET_PLATFORMS);
+  cl_uint count = 0;
+  cl_int code = watch_leave(&target, get_platforms ? get_platforms(0, NULL, &count) : CL_SUCCESS);
+  lua_pushinteger(L, code == CL_SUCCESS ? count : 0);
+  lua_pushinteger(L, code);
+  return get_platforms ? 2 : 0;
+}
+
+static int unset_variable(lua_State *L) {
+  unsetenv(luaL_checkstring(L, 1));
+  return 0;
+}
+
+int open_linker(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"load", load}, {"countPlatforms", count_platforms}, {"unsetVariable", unset_variable}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}
