@@ -1,0 +1,149 @@
+--- Reads the saved answers of many machines, one at a time.
+local cli = require "clua.cli"
+local failure = require "clua.failure"
+local files = require "clua.files"
+local process = require "clua.core.process"
+local read = require "clua.snapshot.read"
+
+local fleet = {}
+
+local PROGRESS_SECONDS = 0.2
+
+--- The files among the paths, and those in the folders among them. Hidden ones are passed by: a snapshot
+--- that is still being written is one.
+---@param paths string[]
+---@return string[]
+function fleet.files(paths)
+  local found = {}
+  for _, path in ipairs(paths) do
+    if path ~= "-" and files.isFolder(path) then
+      local names, message = files.list(path)
+      local before, prefix = #found, path:gsub("/*$", "/", 1)
+      for _, name in
+        ipairs(names or failure.raise(message --[[@as string]]))
+      do
+        local status = not name:find "^%." and (files.status(prefix .. name) or { type = "file" })
+        found[#found + 1] = status and status.type == "file" and prefix .. name or nil
+      end
+      if #found == before then
+        failure.raise(message or path .. ": the folder has no files")
+      end
+    else
+      found[#found + 1] = path
+    end
+  end
+  return found
+end
+
+--- Gives a function that shows how many files are done, on a terminal only, and clears the line when given nothing.
+---@param total integer
+---@return fun(done?: integer)
+local function progress(total)
+  local due = process.terminalWidth(io.stderr) and process.now() + PROGRESS_SECONDS or math.huge
+  local is_shown = false
+  return function(done)
+    if done and process.now() >= due then
+      io.stderr:write(("\rclua: read %d of %d files"):format(done, total))
+      due, is_shown = process.now() + PROGRESS_SECONDS, true
+    elseif not done and is_shown then
+      io.stderr:write "\r\27[K"
+      is_shown = false
+    end
+  end
+end
+
+--- A file without a host name stands under its own, less the ending.
+---@param source clua.Source
+---@param path string
+function fleet.nameHost(source, path)
+  if (source.host or "") == "" then
+    source.host = path == "-" and source.name or path:match "[^/]*$":gsub("(.)%.json$", "%1"):gsub("(.)%.txt$", "%1")
+  end
+end
+
+--- Values are checked when they are asked for, so damage can show during the visit.
+---@param visit fun(source: clua.Source)
+---@param source clua.Source
+---@return string? message
+local function try(visit, source)
+  local is_done, message = pcall(visit, source)
+  if not is_done and not (failure.statusOf(message) and message:find(source.name, 1, true)) then
+    error(message, 0)
+  end
+  return not is_done and message or nil
+end
+
+--- Visits each file's machine. A file that cannot be read is named on standard error, and the rest go on.
+---@param paths string[] of files
+---@param visit fun(source: clua.Source) should change nothing until it has asked the source all it needs
+---@return {file: string, message: string}[] unreadable
+function fleet.each(paths, visit)
+  local show, unreadable = progress(#paths), {}
+  for position, path in ipairs(paths) do
+    local source, message = read.file(path)
+    if source then
+      fleet.nameHost(source, path)
+      message = try(visit, source)
+    end
+    if message then
+      show()
+      cli.warn(message)
+      unreadable[#unreadable + 1] = { file = path, message = message }
+    end
+    show(position)
+  end
+  show()
+  return unreadable
+end
+
+---@param list any[]
+---@param more any[]
+local function append(list, more)
+  table.move(more, 1, #more, #list + 1, list)
+end
+
+--- The faults of one machine, with a refusal to list its platforms among them, each naming the host.
+---@param part clua.Inventory
+---@return table[]
+local function faults_of(part)
+  local faults, refusal = part.faults, part.platforms_error --[[@as table[] ]]
+  if refusal and not faults[1] then
+    faults[1] = { call = "clGetPlatformIDs", cause = "refused", message = refusal.message }
+  end
+  for _, fault in ipairs(faults) do
+    fault.host, fault.message = part.host, part.host .. ": " .. fault.message
+  end
+  return faults
+end
+
+--- One inventory for all machines of a folder. Its `hosts` counts them, and each platform, device and
+--- fault has `host`. An unreadable file is a fault too. All faults are named on standard error.
+---@param folder string
+---@param options clua.InventoryOptions
+---@return clua.Inventory inventory
+---@return boolean has_unreadable
+function fleet.inventory(folder, options)
+  local collect = require("clua.inventory").collector(options)
+  local whole = { hosts = 0, platforms = {}, platform_count = 0, devices = {}, faults = {} }
+  local unreadable = fleet.each(fleet.files { folder }, function(source)
+    local part = collect(source)
+    for _, entries in ipairs { part.platforms, part.devices } do
+      for _, entry in ipairs(entries) do
+        entry.host = part.host
+      end
+    end
+    whole.hosts, whole.platform_count = whole.hosts + 1, whole.platform_count + part.platform_count
+    append(whole.platforms, part.platforms)
+    append(whole.devices, part.devices)
+    append(whole.faults, faults_of(part))
+  end)
+  for _, fault in ipairs(whole.faults) do
+    cli.warn(fault.message)
+  end
+  for _, file in ipairs(unreadable) do
+    table.insert(whole.faults, { call = "", cause = "unreadable", message = file.message })
+  end
+  return whole, unreadable[1] ~= nil
+end
+
+return fleet
