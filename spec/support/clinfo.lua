@@ -8,21 +8,28 @@ local shell = require "spec.support.shell"
 
 local clinfo = {}
 
--- The labels and keys of the rows that clua may show where clinfo does not.
-local ADDED = {
+-- A set of raw names, with the human labels of the same rows. `also` picks more rows.
+local function with_labels(set, also)
+  for _, section in ipairs { layout.platform, layout.device } do
+    for _, row in ipairs(section) do
+      if set[row[2]] or also and also(row) then
+        set[row[1]:match "%S.*"], set[row[2]] = true, true
+      end
+    end
+  end
+  return set
+end
+
+-- The rows that clua may show where clinfo does not.
+local ADDED = with_labels({
   ["Other bits"] = true,
   CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR = true,
   CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT = true,
   CL_PLATFORM_NUMERIC_VERSION = true,
   CL_PLATFORM_EXTENSIONS_WITH_VERSION = true,
-}
-for _, section in ipairs { layout.platform, layout.device } do
-  for _, row in ipairs(section) do
-    if row.extra or ADDED[row[2]] or queries[row[2]] and queries[row[2]].since == "3.1" then
-      ADDED[row[1]:match "%S.*"], ADDED[row[2]] = true, true
-    end
-  end
-end
+}, function(row)
+  return row.extra or queries[row[2]] and queries[row[2]].since == "3.1"
+end)
 
 local DROPPED = { ["Terminate capability (1.2 define)"] = true, CL_DEVICE_TERMINATE_CAPABILITY_KHR_1x = true }
 
@@ -30,25 +37,33 @@ local function without_wording(text)
   return (text:gsub("<[^<>\n]* : error (%-?%d+)>", "<error %1>"))
 end
 
-local PER_UNIT = "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD"
+-- clinfo reads 8 bytes of these 4-byte answers.
+local TOO_WIDE = with_labels {
+  CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD = true,
+  CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT = true,
+  CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT = true,
+  CL_DEVICE_IMAGE_PITCH_ALIGNMENT = true,
+}
 
 local function low_half(number)
-  return tonumber(number) & 0xFFFFFFFF
+  return tonumber(number) and tonumber(number) & 0xFFFFFFFF or number
 end
 
-local function without_wrong_values(line, state)
+local function without_wrong_values(line, label, state)
   if line:find "LUID_VALID" or line:find "Valid Device LUID" then
     state.has_luid = line:find "TRUE$" or line:find "Yes$"
   elseif (line:find "  Device LUID" or line:find "CL_DEVICE_LUID_KHR") and not state.has_luid then
-    return line:match "^.*LUID"
+    return nil
   elseif line:find "P2P devices %(AMD%)  +[[<]" or line:find "CL_DEVICE_P2P_DEVICES_AMD" then
     return (line:gsub("0x%x+", "peer"):gsub("%d+:%d+", "peer"))
-  elseif line:find(PER_UNIT) or line:find "Local memory size per CU" then
-    return (line:gsub("  (%d+).*", low_half))
+  elseif TOO_WIDE[label] then
+    return (line:gsub("  (%d+)", low_half):gsub(" %b()$", ""))
+  elseif label == "Mutable dispatch capabilities" then
+    return (line:gsub("Local Offset", "Global Size"))
   elseif line:find "QUEUE_FAMILY" then
     return (line:gsub("CL_QUEUE_CAPABILITY_[%u_]+ ?|? ?", ""):gsub(" +$", ""):gsub(": +", ":"))
   end
-  return line:match "^ +Capabilities  " or (line:gsub("(planar YUV image size +)%d+", "%1"))
+  return line:match "^ +Capabilities  " or line
 end
 
 -- Each row is its label and its text, with the lines that continue it.
@@ -56,10 +71,10 @@ local function rows_of(text)
   local rows, state = {}, {}
   for line in without_wording(text):gmatch "[^\n]+" do
     local label = line:match "^%[.-%] +(%S+)" or line:match "^ *(%S.-)  "
-    line = without_wrong_values(line, state)
-    if line:find "^        " then
+    line = without_wrong_values(line, label, state)
+    if line and line:find "^        " then
       rows[#rows].text = rows[#rows].text .. "\n" .. line
-    elseif not DROPPED[label] then
+    elseif line and not DROPPED[label] then
       rows[#rows + 1] = { label = label, text = line }
     end
   end
@@ -82,7 +97,9 @@ local function without_wrong_members(object)
   object.CL_DEVICE_TERMINATE_CAPABILITY_KHR_1x = nil
   object.CL_DEVICE_LUID_KHR = object.CL_DEVICE_LUID_VALID_KHR == true and object.CL_DEVICE_LUID_KHR or nil
   object.capabilities = not object.proprerties and object.capabilities or nil
-  object[PER_UNIT] = tonumber(object[PER_UNIT]) and low_half(object[PER_UNIT]) or object[PER_UNIT]
+  for key in pairs(TOO_WIDE) do
+    object[key] = low_half(object[key])
+  end
 end
 
 local function shared_values(theirs, ours, may_add)

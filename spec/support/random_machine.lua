@@ -233,6 +233,7 @@ local function make_consistent(random, info, has, index, count)
   info.CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS = 3
   info.CL_DEVICE_MAX_WORK_ITEM_SIZES = { 1 << random(0, 12), 1 << random(0, 12), 1 << random(0, 12) }
   info.CL_DEVICE_PARENT_DEVICE = -1
+  info.CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL = info.CL_DEVICE_IMAGE2D_MAX_WIDTH
   info.CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL = info.CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL
     and { 0x2008, 0x2009 + random(0, 3), 0, 0x4014, 0 }
   info.CL_DEVICE_PARTITION_TYPE = info.CL_DEVICE_PARTITION_TYPE and {}

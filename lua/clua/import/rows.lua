@@ -1,0 +1,144 @@
+--- Finds the layout's rows among the lines of human or raw output.
+local layout = require "clua.clinfo.layout"
+local lines = require "clua.clinfo.lines"
+local text = require "clua.text"
+
+--- A line of the file. A known one has a section; those after it that have none are its `more`.
+---@class clua.import.Row: clua.import.Line
+---@field section? string "platform", "device", "loader", "title" or "call"
+---@field line? clua.clinfo.Line
+---@field title? string
+---@field label string
+---@field value string
+---@field more clua.import.Row[]
+
+local LONGEST_LABEL = 80
+
+---@param form "human"|"raw"
+---@return table<string, {section: string, line: clua.clinfo.Line?, title: string?}>
+local function make_labels(form)
+  local labels = {}
+  for _, section in ipairs { "platform", "device", "loader" } do
+    for _, line in ipairs(lines[form][section]) do
+      local names = { text.trim(line.label), table.unpack(line.formerly or {}) }
+      if form == "raw" then
+        names = { line.keys[1], line.queries[1].name, table.unpack(line.queries[1].aliases or {}) }
+      end
+      for _, name in ipairs(names) do
+        labels[name] = { section = section, line = line }
+      end
+    end
+  end
+  for title, spellings in pairs(layout.titles) do
+    labels[spellings[form] or title] = spellings[form] and { section = "title", title = title }
+  end
+  return labels
+end
+
+local made = {}
+
+---@param line string
+---@return string label
+---@return string value
+local function split_at_gap(line)
+  local gap = line:find("  ", 1, true) or #line + 1
+  return line:sub(1, gap - 1):gsub("\t", " "), text.trim(line:sub(gap))
+end
+
+--- A web page leaves one space of a gap, so the label is the longest known one.
+---@param line string
+---@param labels table
+---@return string label
+---@return string value
+local function split_at_known(line, labels)
+  local label, value = "", line
+  for stop in (line:sub(1, LONGEST_LABEL) .. " "):gmatch "%S()%s" do
+    local start = line:sub(1, stop - 1):gsub("%s+", " ")
+    if labels[start] then
+      label, value = start, text.trim(line:sub(stop))
+    end
+  end
+  return label, value
+end
+
+---@param row clua.import.Row
+---@param form "human"|"raw"
+---@param has_gaps boolean
+local function identify(row, form, has_gaps)
+  local labels, line = made[form], row.text
+  local call, result = line:match "^(cl%a+%(NULL, [^)]*%) %[%l+%])%s*(.*)"
+  if not call then
+    call, result = line:match "^(cl%a+%(NULL, [^)]*%))%s*(.*)"
+  end
+  if call then
+    row.section, row.label, row.value = "call", call, result
+    return
+  elseif form == "raw" then
+    row.label, row.value = line:gsub("^%[[^%]]*/[-*%d]+%]", "", 1):match "^%s*(%S*)%s*(.*)"
+  elseif has_gaps then
+    row.label, row.value = split_at_gap(line)
+  else
+    row.label, row.value = split_at_known(line, labels)
+  end
+  local known = labels[row.label] or {}
+  row.section, row.line, row.title = known.section, known.line, known.title
+end
+
+--- How a line continues a list of extensions or kernels that something wrapped: the text between them, if it does.
+---@param row clua.import.Row
+---@param previous clua.import.Row
+---@param line clua.import.Row
+---@return string?
+local function list_joint(row, previous, line)
+  local separator = row.line and row.line.queries[1] and row.line.queries[1].separator
+  if not separator or previous.width < 60 then
+    return nil
+  elseif separator ~= " " then
+    return line.text:find "^[%w_;.]+$" and "" or nil
+  end
+  local first, rest = line.text:match "^([%w_]+)(.*)"
+  if not first or (rest .. " "):gsub(" cl%a*_[%w_]*", ""):gsub(" cl?%a? $", ""):find "%S" then
+    return nil
+  end
+  return first:find "^cl%a*_" and " " or ""
+end
+
+--- Adds to a row's value the lines after it that are only its rest.
+---@param row clua.import.Row
+local function unwrap(row)
+  local pieces, previous, taken = { row.value }, row, 0
+  for _, line in ipairs(row.more) do
+    local is_next = line.number == previous.number + 1
+    local is_cut = previous.is_full and #line.indent < 40
+    local joint = is_next and (is_cut and previous.trail .. line.indent or list_joint(row, previous, line))
+    if not joint then
+      break
+    end
+    pieces[#pieces + 1], previous, taken = joint .. line.text, line, taken + 1
+  end
+  if taken > 0 then
+    row.value, row.more = text.trim(table.concat(pieces)), table.move(row.more, taken + 1, #row.more, 1, {})
+  end
+end
+
+---@param file_lines clua.import.Line[]
+---@param form "human"|"raw"
+---@param has_gaps boolean whether the spaces between the columns have survived
+---@return clua.import.Row[]
+return function(file_lines, form, has_gaps)
+  made[form] = made[form] or make_labels(form)
+  local rows = {}
+  for _, row in ipairs(file_lines) do
+    ---@cast row clua.import.Row
+    identify(row, form, has_gaps)
+    if row.section then
+      rows[#rows + 1], row.more = row, {}
+    elseif rows[1] then
+      table.insert(rows[#rows].more, row)
+    end
+  end
+  for _, row in ipairs(rows) do
+    unwrap(row)
+  end
+  return rows
+end
