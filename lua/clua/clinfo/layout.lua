@@ -10,6 +10,7 @@
 ---@field unit string? what follows a number
 ---@field when string? a condition (clua.clinfo.conditions)
 ---@field note string? what provides the feature (clua.clinfo.conditions), shown in brackets
+---@field anyway boolean? its first query is shown even where the version does not bring it
 ---@field raw_order integer[]? the order of its queries in raw output
 ---@field formerly string[]? its labels in older versions of clinfo
 ---@field extra boolean? clinfo 3.0.23 has no such row
@@ -39,7 +40,7 @@ layout.platform = {
 
 local function vector(label, scalar, note)
   local queries = { "CL_DEVICE_PREFERRED_VECTOR_WIDTH_" .. scalar, "CL_DEVICE_NATIVE_VECTOR_WIDTH_" .. scalar }
-  return { label, queries, "vector", note = note }
+  return { label, queries, "vector", note = note, anyway = true }
 end
 
 ---@type clua.clinfo.Row[]

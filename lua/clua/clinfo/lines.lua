@@ -110,7 +110,7 @@ lines.raw = by_section(function(section)
     else
       for position = 1, #line.keys do
         local key = line.keys[(line.raw_order or IN_ORDER)[position]]
-        list[#list + 1] = resolve { line.label, key, when = line.when }
+        list[#list + 1] = resolve { line.label, key, when = line.when, anyway = line.anyway and position == 1 }
       end
     end
   end
@@ -141,7 +141,7 @@ function lines.isShown(line, subject, options, has_value)
     return true
   end
   local query = line.queries[1]
-  return conditions.holds(line.when, subject) and (not query or conditions.brings(subject, query))
+  return conditions.holds(line.when, subject) and (not query or line.anyway or conditions.brings(subject, query))
 end
 
 --- Whether --prop asks for a query.
