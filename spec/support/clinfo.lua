@@ -50,7 +50,7 @@ local function low_half(number)
 end
 
 local function without_wrong_values(line, label, state)
-  if line:find "LUID_VALID" or line:find "Valid Device LUID" then
+  if label == "CL_DEVICE_NAME" or label == "Device Name" or line:find "LUID_VALID" or line:find "Valid Device LUID" then
     state.has_luid = line:find "TRUE$" or line:find "Yes$"
   elseif (line:find "  Device LUID" or line:find "CL_DEVICE_LUID_KHR") and not state.has_luid then
     return nil

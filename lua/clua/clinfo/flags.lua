@@ -158,4 +158,14 @@ function flags.checkDevices(inventory, args)
   end
 end
 
+--- Writes to standard error what the compiler said where the kernel probe failed.
+---@param inventory clua.Inventory
+function flags.reportBuildLogs(inventory)
+  for _, device in ipairs(inventory.devices) do
+    for line in (device.kernel_probe and device.kernel_probe.log or ""):gmatch "[^\r\n]+" do
+      require("clua.cli").warn(("the compiler of device %s: %s"):format(device.index, line))
+    end
+  end
+end
+
 return flags

@@ -1,7 +1,6 @@
 --- clinfo's default report.
 local columns = require "clua.clinfo.columns"
 local conditions = require "clua.clinfo.conditions"
-local failure = require "clua.failure"
 local layout = require "clua.clinfo.layout"
 local lines = require "clua.clinfo.lines"
 local refusal_text = require "clua.clinfo.refusal"
@@ -69,7 +68,7 @@ local function text_of(line, subject, options)
     return value_text(line, subject, value)
   end
   ---@cast refusal clua.Failure
-  return refusal.code == failure.NOT_AVAILABLE and NONE or refusal_text(refusal)
+  return refusal_text(refusal)
 end
 
 local function add_rows(page, section, entry, _, options)

@@ -1,4 +1,5 @@
 --- clinfo's --json. It is put together as text, since its objects may repeat a name.
+local failure = require "clua.failure"
 local lines = require "clua.clinfo.lines"
 local refusal_text = require "clua.clinfo.refusal"
 local platforms_of = require "clua.clinfo.platforms"
@@ -28,7 +29,7 @@ end
 ---@param refusal clua.Failure?
 ---@return string?
 local function failure_text(refusal)
-  return refusal and quote(refusal_text(refusal))
+  return refusal and (refusal.code == failure.NOT_AVAILABLE and "null" or quote(refusal_text(refusal)))
 end
 
 ---@return string[] members
