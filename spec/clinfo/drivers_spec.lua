@@ -146,7 +146,7 @@ describe("dump", function()
     machine.env.LD_LIBRARY_PATH, machine.env.DRIVER = folder, machine.libraries.a
     local report = clinfo.ours(machine)
     assert.matches("Global memory size +8589934592", report)
-    assert.matches("multiple %(kernel%) +<clCreateContext: ", report)
+    assert.matches("multiple %(kernel%) +%(n/a%)\n", report)
     assert.matches("CL_PLATFORM_NAME, %.%.%.%) +No platform\n", report)
     assert.matches("only supports OpenCL 1.0", report)
   end)
