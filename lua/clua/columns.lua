@@ -3,6 +3,17 @@ local fields = require "clua.fields"
 
 local columns = {}
 
+--- What the formats for people show of a device, unless told otherwise.
+columns.FOR_PEOPLE =
+  { "index", "name", "type", "global_mem_size", "max_compute_units", "driver_version", "platform.name" }
+
+--- What the formats for programs show.
+-- stylua: ignore
+columns.FOR_PROGRAMS = {
+  "index", "name", "vendor", "type", "version", "driver_version", "available", "global_mem_size", "max_mem_alloc_size",
+  "max_compute_units", "max_clock_frequency", "fp64", "fp16", "uuid", "pci", "platform.name", "duplicate_of",
+}
+
 ---@class clua.Column
 ---@field path string as the user wrote it: "name", "platform.name"
 ---@field field clua.Field
@@ -40,6 +51,37 @@ function columns.of(paths)
   for _, path in ipairs(paths) do
     list[#list + 1] = not seen[path] and columns.new(path) or nil
     seen[path] = true
+  end
+  return list
+end
+
+--- The path of every field of a device, and then of its platform.
+---@return string[]
+function columns.allPaths()
+  local paths = {}
+  for _, kind in ipairs { "device", "platform" } do
+    for _, field in ipairs(fields.all(kind).list) do
+      paths[#paths + 1] = kind == "platform" and "platform." .. field.name or field.name
+    end
+  end
+  return paths
+end
+
+--- Adds a last column duplicate_of, if some device needs it.
+---@param list clua.Column[]
+---@param inventory clua.Inventory
+---@return clua.Column[] list
+function columns.markingDuplicates(list, inventory)
+  for _, column in ipairs(list) do
+    if column.path == "duplicate_of" then
+      return list
+    end
+  end
+  for _, device in ipairs(inventory.devices) do
+    if device.duplicate_of then
+      list[#list + 1] = columns.new "duplicate_of"
+      break
+    end
   end
   return list
 end

@@ -1,39 +1,174 @@
---- Finds a format, and runs it.
+--- Finds a format, says what it needs, and runs it.
 local failure = require "clua.failure"
 
 local format = {}
 
 ---@class clua.Output
----@field write fun(self: clua.Output, ...: string|number): clua.Output
+---@field write fun(self: clua.Output, ...: string|number|boolean|clua.Unsigned): clua.Output
 
----@alias clua.Format fun(inventory: clua.Inventory, out: clua.Output, options: table)
+---@class clua.FormatOptions
+---@field fields? string[]|true the fields to show in place of the format's own; true for all
+---@field width? integer the terminal's
+---@field color? boolean
+---@field [string] any
 
-local BUNDLED = { human = true, raw = true, json = true, list = true }
+---@alias clua.Format fun(inventory: clua.Inventory, out: clua.Output, options: clua.FormatOptions)
 
----@param name string|clua.Format
+---@class clua.FormatNeeds
+---@field name string
+---@field fields string[]|true what it shows by default
+---@field also? string[] what it reads whichever fields it shows
+---@field fleet? boolean it can show many machines
+
+--- The formats that clinfo has too. They show queries, and take no `fields`.
+format.CLINFO = { human = true, raw = true, json = true, list = true }
+
+local OF_FIELDS =
+  { table = true, csv = true, jsonl = true, markdown = true, html = true, lua = true, prometheus = true, nfd = true }
+
+---@type table<clua.Format, clua.FormatNeeds>
+local needs_of = setmetatable({}, { __mode = "k" })
+
+---@param name string
+local function refuse_fleet(name)
+  failure.raise(
+    ("the %s format shows one machine; for many, use table, csv, jsonl, markdown or prometheus"):format(name)
+  )
+end
+
+---@param needs clua.FormatNeeds
+---@param chosen? string[]|true
+---@param is_fleet any
+---@return string[]
+local function shown_paths(needs, chosen, is_fleet)
+  if is_fleet and not needs.fleet then
+    refuse_fleet(needs.name)
+  end
+  local paths = chosen or needs.fields
+  paths = paths == true and require("clua.columns").allPaths() or paths
+  ---@cast paths string[]
+  local leading = is_fleet and not chosen and { "host" } or {}
+  return table.move(paths, 1, #paths, #leading + 1, leading)
+end
+
+--- Makes a format that shows fields. `write` is given the columns to show, too.
+---@param needs clua.FormatNeeds
+---@param write fun(inventory: clua.Inventory, out: clua.Output, options: clua.FormatOptions, shown: clua.Column[])
 ---@return clua.Format
-local function find(name)
+function format.define(needs, write)
+  local function defined(inventory, out, options)
+    write(inventory, out, options, require("clua.columns").of(shown_paths(needs, options.fields, inventory.hosts)))
+  end
+  needs_of[defined] = needs
+  return defined
+end
+
+---@param path string
+---@return clua.Format
+local function compile(path)
+  local chunk, message = loadfile(path, "t")
+  if not chunk then
+    message = tostring(message)
+    failure.raise(message:find(path, 1, true) and message or path .. ": " .. message)
+  end
+  ---@cast chunk function
+  return function(inventory, out, options)
+    local write = chunk()
+    if type(write) ~= "function" then
+      failure.raise(("%s must return a function(inventory, out, options), but returns %s"):format(path, type(write)))
+    end
+    write(inventory, out, options)
+  end
+end
+
+--- A file is compiled now, but none of it runs until the format does.
+---@param name string|clua.Format a bundled format's name, or a path that ends in .lua
+---@return clua.Format
+function format.find(name)
   if type(name) == "function" then
     return name
-  elseif not BUNDLED[name] then
-    failure.raise(require("clua.spelling").unknown("format", name, BUNDLED))
+  elseif type(name) ~= "string" then
+    error(("bad format (a name, a path or a function expected, got %s)"):format(type(name)), 2)
+  elseif format.CLINFO[name] or OF_FIELDS[name] then
+    return (require("clua.formats." .. name))
+  elseif name:find "%.lua$" then
+    return compile(name)
   end
-  return require("clua.formats." .. name)
+  local names = {}
+  for _, known in ipairs { format.CLINFO, OF_FIELDS } do
+    for bundled in pairs(known) do
+      names[bundled] = true
+    end
+  end
+  local list = table.concat(require("clua.text").sortedKeys(names), ", ")
+  local unknown = require("clua.spelling").unknown("format", name, names)
+  failure.raise(("%s; the formats are %s and FILE.lua"):format(unknown, list))
+  return name --[[@as any]]
+end
+
+--- The least that `cl.inventory` must collect for a format. One that does not say gets `options.fields`, or all.
+---@param name string|clua.Format
+---@param options? clua.FormatOptions
+---@param is_fleet? boolean
+---@return clua.InventoryOptions
+function format.needs(name, options, is_fleet)
+  local chosen = options and options.fields
+  if format.CLINFO[name] then
+    return is_fleet and refuse_fleet(name --[[@as string]]) or {}
+  end
+  local needs = needs_of[format.find(name)]
+  if not needs then
+    return { fields = chosen }
+  end
+  local paths = shown_paths(needs, chosen, is_fleet)
+  paths[#paths + 1] = "duplicate_of"
+  paths[#paths + 1] = is_fleet and "host" or nil
+  table.move(needs.also or {}, 1, #(needs.also or {}), #paths + 1, paths)
+  local wanted = {}
+  for position, column in ipairs(require("clua.columns").of(paths)) do
+    wanted[position] = column.path
+  end
+  return { fields = wanted }
+end
+
+---@param pieces string[]
+---@return clua.Output
+local function new_output(pieces)
+  local out = {}
+  function out.write(self, ...)
+    if self ~= out then
+      error("call out:write(...) with a colon", 2)
+    end
+    local values = { ... }
+    for position = 1, select("#", ...) do
+      local piece = values[position]
+      if type(piece) ~= "string" then
+        if piece == nil or type(piece) == "table" and not (getmetatable(piece) or {}).__tostring then
+          error(("bad argument #%d to 'write' (text expected, got %s)"):format(position, type(piece)), 2)
+        end
+        piece = tostring(piece)
+      end
+      pieces[#pieces + 1] = piece
+    end
+    return out
+  end
+  return out
 end
 
 ---@param inventory clua.Inventory
 ---@param name? string|clua.Format
----@param options? table
+---@param options? clua.FormatOptions
 ---@return string
 function format.render(inventory, name, options)
-  local pieces, out = {}, {}
-  function out.write(_, ...)
-    for _, piece in ipairs { ... } do
-      pieces[#pieces + 1] = tostring(piece)
-    end
-    return out
+  if type(inventory) ~= "table" or type(inventory.devices) ~= "table" then
+    error("bad inventory (the result of cl.inventory expected)", 2)
   end
-  find(name or "human")(inventory, out, options or {})
+  name = name or "human"
+  if inventory.hosts and format.CLINFO[name] then
+    refuse_fleet(name --[[@as string]])
+  end
+  local pieces = {}
+  format.find(name)(inventory, new_output(pieces), options or {})
   return table.concat(pieces)
 end
 

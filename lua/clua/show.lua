@@ -1,4 +1,5 @@
---- A field's value as text or as plain data. Escaping is left to each format.
+--- A field's value, or its failure, as text. Escaping is left to each format.
+local failure = require "clua.failure"
 local text = require "clua.text"
 local unsigned = require "clua.unsigned"
 
@@ -80,6 +81,51 @@ function show.readable(value, field)
   end
   local exact = show.exact(value, field)
   return field.unit and exact ~= "" and exact .. " " .. field.unit or exact
+end
+
+--- "error: CL_OUT_OF_RESOURCES", or "not recorded" for what a saved file lacks.
+---@param failed clua.Failure
+---@return string
+function show.failure(failed)
+  return failed.code == failure.NOT_RECORDED and "not recorded" or "error: " .. failure.reason(failed.code)
+end
+
+--- Like `text.printable`, for a format that has its own way to hold a line break.
+---@param value string
+---@return string
+function show.lines(value)
+  return value:find("\n", 1, true) and value:gsub("[^\n]+", text.printable) or text.printable(value)
+end
+
+--- Why devices or values may be missing: each driver fault, and each refusal to list.
+---@param inventory clua.Inventory
+---@return string[]
+function show.problems(inventory)
+  local lines = {}
+  for position, fault in ipairs(inventory.faults) do
+    lines[position] = fault.message
+  end
+  return show.refusals(inventory, lines)
+end
+
+--- The refusals to list platforms or devices, but for those that a fault explains.
+---@param inventory clua.Inventory
+---@param lines string[] to add to
+---@return string[] lines
+function show.refusals(inventory, lines)
+  local function add(failed, what)
+    if failed and not (failed.code == failure.DRIVER_FAULT and inventory.faults[1]) then
+      lines[#lines + 1] = ("cannot list %s: %s"):format(what, failed.message)
+    end
+  end
+  add(inventory.platforms_error, "the platforms")
+  for _, platform in ipairs(inventory.platforms) do
+    if platform.devices_error then
+      local host = inventory.hosts and platform.host and " of " .. platform.host or ""
+      add(platform.devices_error, "the devices of platform " .. platform.index .. host)
+    end
+  end
+  return lines
 end
 
 return show

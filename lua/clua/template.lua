@@ -8,7 +8,7 @@ local template = {}
 
 ---@class clua.Template
 ---@field fields string[] the paths that it names, for the inventory's `fields`
----@field render fun(device: clua.DeviceEntry): string, string?, clua.Failure? also gives the first field without a value
+---@field render fun(device: clua.DeviceEntry): string, string?, clua.Failure? and the first field with no value
 
 ---@alias clua.Form fun(value: any, field: clua.Field): string
 

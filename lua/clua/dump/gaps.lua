@@ -1,0 +1,57 @@
+--- Names what a report of fields lacks, where the report has no place to say so.
+local failure = require "clua.failure"
+local show = require "clua.show"
+local text = require "clua.text"
+
+local MOST_NAMED = 6
+
+---@param names string[]
+---@return string
+local function some_of(names)
+  local rest = #names > MOST_NAMED and (" and %d more"):format(#names - MOST_NAMED) or ""
+  return table.concat(names, ", ", 1, math.min(#names, MOST_NAMED)) .. rest
+end
+
+--- The fields that the file did not record, and the first real failure of each of the others.
+---@param devices clua.DeviceEntry[]
+---@return table<string, true> unrecorded
+---@return table<string, {device: clua.DeviceEntry, failed: clua.Failure}> failures
+local function find_gaps(devices)
+  local unrecorded, failures = {}, {}
+  local function add(device, entry, prefix)
+    for name, failed in pairs(entry.errors) do
+      if failed.code ~= failure.NOT_RECORDED then
+        failures[prefix .. name] = failures[prefix .. name] or { device = device, failed = failed }
+      elseif not name:find "^CL_" then
+        unrecorded[prefix .. name] = true
+      end
+    end
+  end
+  for _, device in ipairs(devices) do
+    add(device, device, "")
+    add(device, device.platform, "platform.")
+  end
+  return unrecorded, failures
+end
+
+---@param inventory clua.Inventory
+---@param request clua.DumpRequest
+---@param warn fun(message: string)
+---@return boolean is_wrong a template printed nothing in place of a query that failed
+return function(inventory, request, warn)
+  for _, refusal in ipairs(show.refusals(inventory, {})) do
+    warn(refusal)
+  end
+  local unrecorded, failures = find_gaps(inventory.devices)
+  if next(unrecorded) then
+    local where = request.folder and "some of the files" or "the file"
+    warn(("not recorded in %s: %s"):format(where, some_of(text.sortedKeys(unrecorded))))
+  end
+  local failed_paths = request.template and text.sortedKeys(failures) or {}
+  for _, path in ipairs(failed_paths) do
+    local device = failures[path].device
+    local host = request.folder and device.host and " on " .. device.host or ""
+    warn(("{%s} of %s%s is left empty: %s"):format(path, device.index, host, failures[path].failed.message))
+  end
+  return failed_paths[1] ~= nil
+end

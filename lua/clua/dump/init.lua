@@ -1,0 +1,176 @@
+--- Turns the flags of `clua dump` into what to collect and how to show it. No driver is asked for a bad request.
+local failure = require "clua.failure"
+local flags = require "clua.clinfo.flags"
+local format = require "clua.format"
+
+local dump = {}
+
+---@class clua.DumpRequest
+---@field format string|clua.Format for `cl.format`
+---@field options clua.FormatOptions for `cl.format`
+---@field needs clua.InventoryOptions for `cl.inventory`
+---@field folder? string when --from names one
+---@field template? clua.Template
+
+local OF_CLINFO = { "list", "prop", "all_props", "always_all_props", "null_platform", "offline", "image_formats" }
+local FOR_FILES_TOO = { offline = true, image_formats = true }
+
+---@param args table
+---@param key string
+---@return string? flag
+local function given(args, key)
+  local value = args[key]
+  return value and (type(value) ~= "table" or value[1]) and "--" .. key:gsub("_", "-") or nil
+end
+
+---@param first? string
+---@param second? string
+---@param advice? string
+local function forbid(first, second, advice)
+  if first and second then
+    failure.raise(("%s cannot be used with %s%s"):format(first, second, advice and "; " .. advice or ""))
+  end
+end
+
+---@param args table
+---@return string? flag the one of clinfo's that chose a format
+local function mode_flag(args)
+  return given(args, "json") or args.mode and "--" .. args.mode or nil
+end
+
+--- The flag that asks for a report of fields, as a message names it; nil when the report is one of clinfo's.
+---@param args table
+---@param folder? string
+---@return string?
+local function field_report_flag(args, folder)
+  if args.format then
+    return not format.CLINFO[args.format] and "--format " .. args.format or nil
+  end
+  return given(args, "template") or given(args, "fields") or folder and "--from FOLDER"
+end
+
+---@param lists string[]
+---@return string[]|true|nil
+local function chosen_fields(lists)
+  local paths = {}
+  for path in table.concat(lists, ","):gmatch "[^,%s]+" do
+    paths[#paths + 1] = path
+  end
+  if lists[1] and not paths[1] then
+    failure.raise "--fields names no field (--list-fields shows them)"
+  end
+  return paths[1] == "all" and not paths[2] or paths[1] and paths
+end
+
+---@param args table
+---@param folder? string
+---@return clua.DumpRequest
+local function clinfo_request(args, folder)
+  local name, mode = args.format and "--format " .. args.format, mode_flag(args)
+  forbid(given(args, "fields"), name, "use table, csv or jsonl")
+  if name and mode and mode ~= "--" .. args.format and (args.json or args.format ~= "list") then
+    forbid(mode, name)
+  end
+  if folder then
+    format.needs(args.format, nil, true)
+  end
+  local chosen, needs, options = flags.resolve(args, args.format)
+  return { format = chosen, needs = needs, options = options }
+end
+
+---@param source string
+---@return clua.DumpRequest
+local function template_request(source)
+  local template = require("clua.template").compile(source)
+  local function write(inventory, out)
+    for _, device in ipairs(inventory.devices) do
+      out:write(template.render(device) .. "\n")
+    end
+  end
+  return { format = write, needs = { fields = template.fields }, options = {}, template = template }
+end
+
+---@param args table
+---@param folder? string
+---@return clua.DumpRequest
+local function format_request(args, folder)
+  local found = format.find(args.format or "table")
+  local options = (args.output or "-") == "-" and require("clua.terminal").options(io.stdout) or {}
+  options.fields = chosen_fields(args.fields)
+  local needs = format.needs(found, options, folder ~= nil)
+  if folder and not needs.fields then
+    failure.raise(("with a folder, --fields must name the fields that %s reads"):format(args.format))
+  end
+  return { format = found, needs = needs, options = options }
+end
+
+---@param args table
+---@param flag string
+---@param folder? string
+---@return clua.DumpRequest
+local function field_request(args, flag, folder)
+  local is_file = args.format and args.format:find "%.lua$"
+  forbid(mode_flag(args), flag, args.json and args.format ~= "jsonl" and "--format jsonl writes fields as JSON" or nil)
+  for _, key in ipairs(OF_CLINFO) do
+    forbid(not (is_file and FOR_FILES_TOO[key]) and given(args, key) or nil, flag)
+  end
+  local request = args.template and template_request(args.template) or format_request(args, folder)
+  request.needs.indexes = args.device[1] and args.device
+  request.needs.offline, request.needs.image_formats = args.offline, args.image_formats
+  return request
+end
+
+--- A mistake in the flags, or a conflict between them, is a usage error.
+---@param args table parsed flags
+---@return clua.DumpRequest
+function dump.request(args)
+  forbid(given(args, "template"), given(args, "format") or given(args, "fields"))
+  local folder = args.from and args.from ~= "-" and require("clua.files").isFolder(args.from) and args.from or nil
+  local flag = field_report_flag(args, folder)
+  local request = flag and field_request(args, flag, folder) or clinfo_request(args, folder)
+  request.needs.where, request.folder = args.where, folder
+  return request
+end
+
+--- What `--list-fields` prints.
+---@param args table parsed flags
+---@return string
+function dump.fieldList(args)
+  for _, key in ipairs { "where", "fields", "format", "template", "device", table.unpack(OF_CLINFO) } do
+    forbid("--list-fields", given(args, key) or mode_flag(args))
+  end
+  local columns, lines = require "clua.columns", {}
+  for position, column in ipairs(columns.of(columns.allPaths())) do
+    local field = column.field
+    local kind = field.kind .. (field.unit and " (" .. field.unit .. ")" or "")
+    lines[position] = ("%-40s %-16s %s\n"):format(column.path, kind, field.summary or field.query.name)
+  end
+  return table.concat(lines)
+end
+
+--- Says on standard error what the report itself does not, and gives the exit code.
+---@param inventory clua.Inventory
+---@param request clua.DumpRequest
+---@param args table parsed flags
+---@return integer status
+function dump.conclude(inventory, request, args)
+  local warn, status = require("clua.cli").warn, 0
+  if not format.CLINFO[request.format] then
+    status = require "clua.dump.gaps"(inventory, request, warn) and 1 or 0
+  end
+  if inventory.devices[1] then
+    return status
+  end
+  local has_devices = false
+  for _, platform in ipairs(inventory.platforms) do
+    has_devices = has_devices or platform.device_count > 0
+  end
+  if not (has_devices or args.from) then
+    warn "no device found (`clua doctor` says why)"
+  elseif args.where then
+    warn "no device matches"
+  end
+  return args.where and 1 or status
+end
+
+return dump

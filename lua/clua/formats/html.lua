@@ -1,0 +1,143 @@
+--- One self-contained page, with the devices side by side.
+local columns = require "clua.columns"
+local format = require "clua.format"
+local rows = require "clua.html.rows"
+local sections = require "clua.html.sections"
+local show = require "clua.show"
+
+local escape = rows.escape
+
+local HEAD = [[
+<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>%s</title>
+<style>
+%s</style>
+</head>
+<body style="--devices: %d">
+]]
+
+-- The headings and other rows say these already.
+local REDUNDANT = {}
+for path in ("index name host platform duplicate_of gpu cpu accelerator platform.index platform.host"):gmatch "%S+" do
+  REDUNDANT[path] = true
+end
+
+---@param count integer
+---@param noun string
+---@return string
+local function counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param inventory clua.Inventory
+---@return string
+local function summary(inventory)
+  local repeats, empty = 0, {}
+  for _, device in ipairs(inventory.devices) do
+    repeats = repeats + (device.duplicate_of and 1 or 0)
+  end
+  for _, platform in ipairs(inventory.platforms) do
+    empty[#empty + 1] = platform.device_count == 0 and not platform.devices_error and (platform.name or platform.index)
+      or nil
+  end
+  return ("%s%s, %s%s"):format(
+    counted(#inventory.devices - repeats, "device"),
+    repeats > 0 and (" (%d listed twice)"):format(repeats) or "",
+    counted(#inventory.platforms, "platform"),
+    empty[1] and (" (no device on %s)"):format(table.concat(empty, ", ")) or ""
+  )
+end
+
+---@param device clua.DeviceEntry
+---@param path string
+---@return string
+local function caption(device, path)
+  local column = columns.new(path)
+  local value, failed = columns.read(column, device)
+  if failed then
+    return ('<span class="failed">%s: %s</span>'):format(sections.label(path), show.failure(failed))
+  end
+  return value and escape(show.readable(value, column.field)) or ""
+end
+
+---@param out clua.Output
+---@param devices clua.DeviceEntry[]
+local function write_headings(out, devices)
+  out:write '<thead><tr><th scope="col"><small>Property</small></th>\n'
+  for _, device in ipairs(devices) do
+    out:write('<th scope="col"><small class="place">', device.index, " ", caption(device, "type"), "</small>")
+    out:write(caption(device, "name"), "<small>", caption(device, "global_mem_size"), "</small>")
+    out:write("<small>", caption(device, "platform.name"), "</small>")
+    if device.duplicate_of then
+      out:write('<small class="twice">same hardware as ', device.duplicate_of, "</small>")
+    end
+    out:write "</th>\n"
+  end
+  out:write "</tr></thead>\n"
+end
+
+--- The sections that have rows.
+---@param shown clua.Column[]
+---@param devices clua.DeviceEntry[]
+---@param are_chosen boolean
+---@return {title: string, rows: string}[]
+local function filled_sections(shown, devices, are_chosen)
+  local filled = {}
+  for _, section in ipairs(sections.of(shown)) do
+    local lines = {}
+    for position, column in ipairs(section.columns) do
+      lines[position] = (are_chosen or not REDUNDANT[column.path]) and rows.of(column, devices, are_chosen) or ""
+    end
+    local content = table.concat(lines)
+    filled[#filled + 1] = content ~= "" and { title = section.title, rows = content } or nil
+  end
+  return filled
+end
+
+---@param out clua.Output
+---@param devices clua.DeviceEntry[]
+---@param filled {title: string, rows: string}[]
+local function write_comparison(out, devices, filled)
+  out:write '<div class="tools">\n'
+  out:write '<input id="search" type="search" placeholder="Search properties and values" aria-label="Search">\n'
+  out:write(
+    devices[2] and '<label><input id="differences" type="checkbox"> Differences only</label>\n' or "",
+    "<nav>\n"
+  )
+  for _, section in ipairs(filled) do
+    out:write(('<a href="#%s">%s</a>\n'):format(section.title:lower(), section.title))
+  end
+  out:write "</nav>\n</div>\n<main>\n<table>\n"
+  write_headings(out, devices)
+  for _, section in ipairs(filled) do
+    out:write('<tbody id="', section.title:lower(), '">\n<tr><th scope="rowgroup" colspan="', #devices + 1, '">')
+    out:write("<span>", section.title, "</span></th></tr>\n", section.rows, "</tbody>\n")
+  end
+  out:write '</table>\n<p id="nothing" hidden>Nothing matches.</p>\n</main>\n'
+  out:write("<script>\n", (require "clua.html.script"), "</script>\n")
+end
+
+local NEEDS = { name = "html", fields = true, also = { "name", "type", "global_mem_size", "platform.name" } }
+
+return format.define(NEEDS, function(inventory, out, options, shown)
+  local devices, problems = inventory.devices, show.problems(inventory)
+  local title = escape("OpenCL devices" .. (inventory.host and " of " .. inventory.host or ""))
+  out:write(HEAD:format(title, require "clua.html.style", #devices))
+  out:write("<header><h1>", title, "</h1><p>", escape(summary(inventory)), "</p></header>\n")
+  for position, problem in ipairs(problems) do
+    problems[position] = "<li><b>Incomplete:</b> " .. escape(problem) .. "</li>\n"
+  end
+  out:write(problems[1] and '<ul class="problems">\n' .. table.concat(problems) .. "</ul>\n" or "")
+  if devices[1] then
+    write_comparison(out, devices, filled_sections(shown, devices, type(options.fields) == "table"))
+  else
+    out:write "<main><p>There is no device to show. <code>clua doctor</code> says why one is missing.</p></main>\n"
+  end
+  out:write "</body>\n</html>\n"
+end)

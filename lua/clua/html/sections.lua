@@ -1,0 +1,78 @@
+--- Groups the fields of the HTML page, and gives each a label.
+local sections = {}
+
+-- A field goes where the first pattern matches its whole path, in this order. So a new query needs no entry.
+-- stylua: ignore
+local SECTIONS = {
+  { "Overview", "name board_name_amd vendor vendor_id type types available version numeric_version driver_version"
+    .. " profile latest_conformance_version_passed index host duplicate_of"
+    .. " pci pci_.* uuid driver_uuid luid.* node_mask" },
+  { "Compute", "max_compute_units max_clock_frequency max_work_group_size max_work_item_.* preferred_work_group_.*"
+    .. " .*sub_group.* .*work_group.* gpu cpu accelerator address_bits endian_little" },
+  { "Memory", "global_mem_size max_mem_alloc_size global_mem_.* local_mem_.* max_constant_.* host_unified_memory"
+    .. " error_correction_support svm_.* mem_base_addr_align min_data_type_align_size .*global_variable.*"
+    .. " generic_address_space_support external_memory.*" },
+  { "Arithmetic", "fp64 fp16 .*_fp_config preferred_vector_.* native_vector_.* integer_dot_product.* .*atomic.*" },
+  { "Images", "image_support image.* .*_image_args max_samplers" },
+  { "Compiler", "compiler_available linker_available opencl_c_version opencl_c_.* cxx_.* ils?_.* spir.*"
+    .. " built_in_kernels.* max_parameter_size printf_buffer_size" },
+  { "Queues", "execution_capabilities queue_.* .*on_device.* device_enqueue.* .*pipe.* profiling_.* command_buffer.*"
+    .. " semaphore.* mutable_.* .*interop.*" },
+  { "Partitions", "partition_.* parent_device.* reference_count.*" },
+  { "Extensions", "extensions.*" },
+  { "Vendor" },
+  { "Platform", "platform%.name platform%.vendor platform%.version platform%.library platform.*" },
+  { "Other", "[^.]*" },
+}
+
+local VENDORS = { nv = true, amd = true, intel = true, arm = true, qcom = true, img = true, altera = true }
+
+-- stylua: ignore
+local WORDS = {
+  addr = "address", align = "alignment", alloc = "allocation", altera = "(Altera)", amd = "(AMD)", args = "arguments",
+  arm = "(Arm)", c = "C", cacheline = "cache line", cpu = "CPU", cxx = "C++", ext = "(EXT)", fp = "FP", fp16 = "FP16",
+  fp64 = "FP64", gpu = "GPU", icd = "ICD", id = "ID", il = "IL", ils = "ILs", image2d = "2D image",
+  image3d = "3D image", img = "(Imagination)", intel = "(Intel)", khr = "(KHR)", luid = "LUID", mem = "memory",
+  nv = "(NVIDIA)", opencl = "OpenCL", pci = "PCI", qcom = "(Qualcomm)", simd = "SIMD", spir = "SPIR", spirv = "SPIR-V",
+  svm = "SVM", uuid = "UUID",
+}
+
+--- "Max memory allocation size" for max_mem_alloc_size.
+---@param path string
+---@return string
+function sections.label(path)
+  return (path:gsub("[._]", " "):gsub("%w+", WORDS):gsub("^%l", string.upper))
+end
+
+---@param path string
+---@param pattern? string nil for the vendors' section
+---@return boolean
+local function belongs(path, pattern)
+  local is_vendors = VENDORS[path:match "^[^.]*_(%l+)$"]
+  if not pattern then
+    return is_vendors
+  elseif path:find "^platform" ~= pattern:find "^platform" then
+    return false
+  end
+  return path == pattern or not is_vendors and path:find("^" .. pattern .. "$") ~= nil
+end
+
+---@param shown clua.Column[]
+---@return {title: string, columns: clua.Column[]}[]
+function sections.of(shown)
+  local list, is_placed = {}, {}
+  for position, section in ipairs(SECTIONS) do
+    local members = {}
+    for pattern in (section[2] or "-"):gmatch "%S+" do
+      for _, column in ipairs(shown) do
+        if not is_placed[column] and belongs(column.path, section[2] and pattern) then
+          members[#members + 1], is_placed[column] = column, true
+        end
+      end
+    end
+    list[position] = { title = section[1], columns = members }
+  end
+  return list
+end
+
+return sections
