@@ -26,10 +26,15 @@ cli.run(parser, { ... }, function(args)
   else
     inventory = cl.inventory(request.needs)
     flags.checkDevices(inventory, args)
+    flags.reportBuildLogs(inventory)
   end
   -- A format of the user's may have effects, so from here on the script must not be run again.
   cli.commit()
-  cli.write(cl.format(inventory, request.format, request.options), args.output)
+  if request.folder and not args.output then
+    require("clua.format").stream(cli.write, inventory, request.format, request.options)
+  else
+    cli.write(cl.format(inventory, request.format, request.options), args.output)
+  end
   local status = dump.conclude(inventory, request, args)
   return has_unreadable_files and 2 or status
 end)

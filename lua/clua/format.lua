@@ -3,6 +3,11 @@ local failure = require "clua.failure"
 
 local format = {}
 
+local PIECES_IN_A_PART = 1024
+
+---@class clua.Inventory
+---@field hosts? integer how many machines it holds, if it is a fleet's
+
 ---@class clua.Output
 ---@field write fun(self: clua.Output, ...: string|number|boolean|clua.Unsigned): clua.Output
 
@@ -131,28 +136,59 @@ function format.needs(name, options, is_fleet)
   return { fields = wanted }
 end
 
----@param pieces string[]
----@return clua.Output
-local function new_output(pieces)
-  local out = {}
+---@param value any
+---@param position integer among the arguments of `out:write`
+---@return string
+local function as_text(value, position)
+  if value == nil or type(value) == "table" and not (getmetatable(value) or {}).__tostring then
+    error(("bad argument #%d to 'write' (text expected, got %s)"):format(position, type(value)), 3)
+  end
+  return tostring(value)
+end
+
+---@param take fun(part: string)
+---@return clua.Output out
+---@return fun() flush
+local function new_output(take)
+  local out, pieces, count = {}, {}, 0
+  local function flush()
+    take(table.concat(pieces, "", 1, count))
+    count = 0
+  end
   function out.write(self, ...)
     if self ~= out then
       error("call out:write(...) with a colon", 2)
     end
-    local values = { ... }
-    for position = 1, select("#", ...) do
-      local piece = values[position]
-      if type(piece) ~= "string" then
-        if piece == nil or type(piece) == "table" and not (getmetatable(piece) or {}).__tostring then
-          error(("bad argument #%d to 'write' (text expected, got %s)"):format(position, type(piece)), 2)
-        end
-        piece = tostring(piece)
-      end
-      pieces[#pieces + 1] = piece
+    local values, total = { ... }, select("#", ...)
+    for position = 1, total do
+      local value = values[position]
+      pieces[count + position] = type(value) == "string" and value or as_text(value, position)
+    end
+    count = count + total
+    if count >= PIECES_IN_A_PART then
+      flush()
     end
     return out
   end
-  return out
+  return out, flush
+end
+
+--- Hands the report over in parts, so that a fleet's need never be in memory whole.
+---@param take fun(part: string)
+---@param inventory clua.Inventory
+---@param name? string|clua.Format
+---@param options? clua.FormatOptions
+function format.stream(take, inventory, name, options)
+  if type(inventory) ~= "table" or type(inventory.devices) ~= "table" then
+    error("bad inventory (the result of cl.inventory expected)", 0)
+  end
+  name = name or "human"
+  if inventory.hosts and format.CLINFO[name] then
+    refuse_fleet(name --[[@as string]])
+  end
+  local out, flush = new_output(take)
+  format.find(name)(inventory, out, options or {})
+  flush()
 end
 
 ---@param inventory clua.Inventory
@@ -160,16 +196,11 @@ end
 ---@param options? clua.FormatOptions
 ---@return string
 function format.render(inventory, name, options)
-  if type(inventory) ~= "table" or type(inventory.devices) ~= "table" then
-    error("bad inventory (the result of cl.inventory expected)", 2)
-  end
-  name = name or "human"
-  if inventory.hosts and format.CLINFO[name] then
-    refuse_fleet(name --[[@as string]])
-  end
-  local pieces = {}
-  format.find(name)(inventory, new_output(pieces), options or {})
-  return table.concat(pieces)
+  local parts = {}
+  format.stream(function(part)
+    parts[#parts + 1] = part
+  end, inventory, name, options)
+  return table.concat(parts)
 end
 
 return format

@@ -116,6 +116,35 @@ describe("dump", function()
   end)
 end)
 
+describe("dump of a folder", function()
+  local function folder_of(machines)
+    local folder = shell.tempdir()
+    for name, machine in pairs(machines) do
+      shell.run({ "clua", "snapshot", "--anonymize", "-o", ("%s/%s.json"):format(folder, name) }, machine)
+    end
+    return folder
+  end
+
+  it("gives a table with hosts, or any row format", function()
+    local folder = folder_of { a = two_cards(), b = two_cards() }
+    local result = dump({}, "--from", folder, "--where", 'name == "B"')
+    assert.matches("^HOST +INDEX[^\n]*\na +0:1 +B[^\n]*\nb +0:1 +B[^\n]*\n$", result.stdout)
+    assert.same({ 0, "" }, { result.status, result.stderr })
+    assert.equal("a A\nb A\n", dump({}, "--from", folder, "-d", "0:0", "--template", "{host} {name}").stdout)
+  end)
+
+  it("exits 3 for a recorded fault and 2 for an unreadable file, after the report", function()
+    local crash = { call = "clGetDeviceInfo", query = "CL_DEVICE_VENDOR", device = 1, action = "crash" }
+    local folder = folder_of { a = two_cards { crash } }
+    assert.equal(3, dump({}, "--from", folder).status)
+    folder = folder_of { a = two_cards() }
+    shell.write(folder .. "/b.json", '{"clua_snapshot": 1,')
+    local result = dump({}, "--from", folder, "--format", "prometheus")
+    assert.equal(2, result.status)
+    assert.matches('\nclua_success 0\n.*host="a",index="0:1"', result.stdout)
+  end)
+end)
+
 describe("a format file", function()
   it("runs once, though a crash makes the script run again", function()
     local path = file("once.lua", 'io.stderr:write "ran\\n" return function(all, out) out:write(#all.faults) end')

@@ -148,6 +148,18 @@ function dump.fieldList(args)
   return table.concat(lines)
 end
 
+--- Counts those that a filter left out, too.
+---@param inventory clua.Inventory
+---@return boolean
+local function has_any_device(inventory)
+  for _, platform in ipairs(inventory.platforms) do
+    if platform.device_count > 0 then
+      return true
+    end
+  end
+  return false
+end
+
 --- Says on standard error what the report itself does not, and gives the exit code.
 ---@param inventory clua.Inventory
 ---@param request clua.DumpRequest
@@ -158,19 +170,15 @@ function dump.conclude(inventory, request, args)
   if not format.CLINFO[request.format] then
     status = require "clua.dump.gaps"(inventory, request, warn) and 1 or 0
   end
-  if inventory.devices[1] then
-    return status
+  if not inventory.devices[1] then
+    if not (args.from or has_any_device(inventory)) then
+      warn "no device found (`clua doctor` says why)"
+    elseif args.where then
+      warn "no device matches"
+    end
+    status = args.where and 1 or 0
   end
-  local has_devices = false
-  for _, platform in ipairs(inventory.platforms) do
-    has_devices = has_devices or platform.device_count > 0
-  end
-  if not (has_devices or args.from) then
-    warn "no device found (`clua doctor` says why)"
-  elseif args.where then
-    warn "no device matches"
-  end
-  return args.where and 1 or status
+  return inventory.faults[1] and 3 or status
 end
 
 return dump

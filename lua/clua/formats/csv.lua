@@ -32,11 +32,10 @@ end
 ---@return boolean
 local function any_failed(shown, devices)
   for _, device in ipairs(devices) do
-    if next(device.errors) or next(device.platform.errors) then
-      for _, column in ipairs(shown) do
-        if select(2, columns.read(column, device)) then
-          return true
-        end
+    for _, column in ipairs(shown) do
+      local _, failed = columns.read(column, device)
+      if failed then
+        return true
       end
     end
   end
