@@ -24,7 +24,8 @@ local function random_driver(seed, zeroed)
   for _, query in ipairs(cl.queries) do
     if infos[query.object] and not KEPT[query.name] then
       local bytes = random_bytes(random)
-      local written = random(1, 3) == 1 and random(0, #bytes) or #bytes
+      -- The driver itself goes by the whole type.
+      local written = random(1, 3) == 1 and query.name ~= "CL_DEVICE_TYPE" and random(0, #bytes) or #bytes
       local call = query.object == "device" and "clGetDeviceInfo" or "clGetPlatformInfo"
       if zeroed then
         bytes = bytes:sub(1, written) .. ("\0"):rep(#bytes - written)

@@ -1,9 +1,9 @@
 -- Runs clinfo and `clua dump` on one machine, and takes out only the differences that docs/clinfo.md lists.
 --
 --   assert.same(clinfo.both(machine, "--raw -a"))     -- two lists of lines, or with --json two decoded values
+local queries = require("clua").queries
 local dkjson = require "dkjson"
 local layout = require "clua.clinfo.layout"
-local queries = require("clua").queries
 local shell = require "spec.support.shell"
 
 local clinfo = {}
@@ -58,6 +58,8 @@ local function without_wrong_values(line, label, state)
     return (line:gsub("0x%x+", "peer"):gsub("%d+:%d+", "peer"))
   elseif TOO_WIDE[label] then
     return (line:gsub("  (%d+)", low_half):gsub(" %b()$", ""))
+  elseif line:find "^  ICD loader" then
+    return (line:gsub("ns$", ""))
   elseif label == "Mutable dispatch capabilities" then
     return (line:gsub("Local Offset", "Global Size"))
   elseif line:find "QUEUE_FAMILY" then

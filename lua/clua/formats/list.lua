@@ -20,9 +20,14 @@ end
 ---@param platform clua.PlatformEntry
 ---@param out clua.Output
 ---@param forms table<string, string>
-local function write_devices(platform, out, forms)
+---@param is_brief? boolean
+local function write_devices(platform, out, forms, is_brief)
   local offline = platform.offline_devices or {}
   local last = offline[#offline] or platform.devices[#platform.devices]
+  -- With -d, clinfo draws the branch as it is in the whole tree.
+  if is_brief and last and not offline[1] and last.index ~= platform.index .. ":" .. platform.device_count - 1 then
+    last = nil
+  end
   local function write(form, devices, refusal)
     for _, device in ipairs(devices) do
       local lead = forms == PLAIN and platform.index or device == last and " `" or " +"
@@ -44,6 +49,6 @@ return function(inventory, out, options)
   end
   for _, platform in ipairs(platforms_of(inventory, options)) do
     out:write(forms.platform:format(platform.index, name_of(platform, "CL_PLATFORM_NAME")))
-    write_devices(platform, out, forms)
+    write_devices(platform, out, forms, options.brief)
   end
 end

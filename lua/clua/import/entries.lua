@@ -122,6 +122,18 @@ local function finish_device(device, platform_index)
   end
 end
 
+--- With no device to report, clinfo adds the last platform row's unit to each of the loader's values.
+---@param loader table
+---@return clua.Loader
+local function finish_loader(loader)
+  if (loader.info.CL_ICDL_OCL_VERSION or ""):find "%dns$" then
+    for name, value in pairs(loader.info) do
+      loader.info[name] = value:gsub("ns$", "")
+    end
+  end
+  return { info = loader.info, detected_version = loader.detected_version }
+end
+
 ---@param inventory table
 ---@return table inventory
 function entries.finish(inventory)
@@ -130,8 +142,7 @@ function entries.finish(inventory)
       finish_device(device, tostring(position - 1))
     end
   end
-  inventory.loader = inventory.loader
-    and { info = inventory.loader.info, detected_version = inventory.loader.detected_version }
+  inventory.loader = inventory.loader and finish_loader(inventory.loader)
   return inventory
 end
 

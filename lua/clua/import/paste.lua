@@ -1,6 +1,8 @@
 --- Undoes what terminals, mail, logs and web pages do to text, and gives its lines.
 local text = require "clua.text"
 
+local WIDEST_TERMINAL = 300
+
 --- What a quotation or a log puts before each line is what stands before the first; its digits may change.
 ---@param lead string
 ---@return string pattern
@@ -26,8 +28,9 @@ local function mark_full_lines(lines)
     end
     count = line.width == widest and count + 1 or count
   end
-  for _, line in ipairs(count > 1 and lines or {}) do
-    line.is_full = line.width == widest
+  for _, line in ipairs(count > 1 and widest <= WIDEST_TERMINAL and lines or {}) do
+    -- Lists of versions have lines of one length too.
+    line.is_full = line.width == widest and not line.text:find "%.%d+%)$"
   end
 end
 

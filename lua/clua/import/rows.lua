@@ -1,4 +1,5 @@
 --- Finds the layout's rows among the lines of human or raw output.
+local columns = require "clua.clinfo.columns"
 local layout = require "clua.clinfo.layout"
 local lines = require "clua.clinfo.lines"
 local text = require "clua.text"
@@ -10,6 +11,7 @@ local text = require "clua.text"
 ---@field title? string
 ---@field label string
 ---@field value string
+---@field parts? string[] of a line that was broken
 ---@field more clua.import.Row[]
 
 local LONGEST_LABEL = 80
@@ -103,42 +105,62 @@ local function list_joint(row, previous, line)
   return first:find "^cl%a*_" and " " or ""
 end
 
---- Adds to a row's value the lines after it that are only its rest.
+--- Adds to a list the lines after it that are only its rest.
 ---@param row clua.import.Row
-local function unwrap(row)
-  local pieces, previous, taken = { row.value }, row, 0
+local function unwrap_list(row)
+  local pieces, previous = { row.value }, row
   for _, line in ipairs(row.more) do
-    local is_next = line.number == previous.number + 1
-    local is_cut = previous.is_full and #line.indent < 40
-    local joint = is_next and (is_cut and previous.trail .. line.indent or list_joint(row, previous, line))
+    local joint = line.number == previous.number + 1 and list_joint(row, previous, line)
     if not joint then
       break
     end
-    pieces[#pieces + 1], previous, taken = joint .. line.text, line, taken + 1
+    pieces[#pieces + 1], previous = joint .. line.text, line
   end
-  if taken > 0 then
-    row.value, row.more = text.trim(table.concat(pieces)), table.move(row.more, taken + 1, #row.more, 1, {})
-  end
+  row.value = table.concat(pieces)
 end
 
----@param file_lines clua.import.Line[]
+--- Joins each line that a terminal broke. `identify` has seen the pieces, and must see the whole again.
+---@param pieces clua.import.Row[]
+---@return clua.import.Row[]
+local function unbroken(pieces)
+  local whole = {}
+  for position, piece in ipairs(pieces) do
+    local previous = pieces[position - 1] or {}
+    local is_rest = previous.is_full and piece.number == previous.number + 1 and #piece.indent < columns.LABEL_WIDTH
+    if is_rest and not piece.section then
+      local line = whole[#whole]
+      line.parts = line.parts or { line.text }
+      table.insert(line.parts, previous.trail .. piece.indent .. piece.text)
+    else
+      whole[#whole + 1] = piece
+    end
+  end
+  return whole
+end
+
+---@param file_lines clua.import.Row[]
 ---@param form "human"|"raw"
 ---@param has_gaps boolean whether the spaces between the columns have survived
 ---@return clua.import.Row[]
 return function(file_lines, form, has_gaps)
   made[form] = made[form] or make_labels(form)
+  for _, line in ipairs(file_lines) do
+    identify(line, form, has_gaps)
+  end
   local rows = {}
-  for _, row in ipairs(file_lines) do
-    ---@cast row clua.import.Row
-    identify(row, form, has_gaps)
-    if row.section then
-      rows[#rows + 1], row.more = row, {}
+  for _, line in ipairs(unbroken(file_lines)) do
+    if line.parts then
+      line.text = table.concat(line.parts)
+      identify(line, form, has_gaps)
+    end
+    if line.section then
+      rows[#rows + 1], line.more = line, {}
     elseif rows[1] then
-      table.insert(rows[#rows].more, row)
+      table.insert(rows[#rows].more, line)
     end
   end
   for _, row in ipairs(rows) do
-    unwrap(row)
+    unwrap_list(row)
   end
   return rows
 end

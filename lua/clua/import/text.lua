@@ -190,15 +190,19 @@ local function has_whole_ending(state, is_line_ended)
   return not state.entry or is_whole_device(state.entry, is_line_ended)
 end
 
+local COUNT = "([ \t]+)[%d<]"
+
 --- Finds the report's first line, and what stands before it on that line.
 ---@param plain string
 ---@return "human"|"raw" form
 ---@return string lead
 ---@return boolean has_gaps
 local function find_start(plain)
-  for _, form in ipairs { "human", "raw" } do
-    local start, _, gap = plain:find(layout.titles.platforms[form] .. "([ \t]+)[%d<]")
-    if start then
+  for form, other in pairs { human = "raw", raw = "human" } do
+    local start, _, gap = plain:find(layout.titles.platforms[form] .. COUNT)
+    if start and plain:find(layout.titles.platforms[other] .. COUNT) then
+      entries.refuseTwoRuns()
+    elseif start then
       return form, plain:sub(math.max(1, start - 200), start - 1):match "[^\n]*$", gap:find "^  +$" ~= nil
     end
   end
@@ -216,6 +220,7 @@ return function(saved)
   local plain = paste.plain(saved)
   local form, lead, has_gaps = find_start(plain)
   local lines = paste.lines(plain, lead) or entries.refuse("it has more than %d lines", paste.LINE_LIMIT)
+  ---@cast lines clua.import.Row[]
   local state = { inventory = entries.inventory(), form = form, listed = 0, counts = {} }
   for _, row in ipairs(rows_of(lines, form, has_gaps)) do
     if row.title and (state.place or row.title == "platforms" or row.title == "devices") then
