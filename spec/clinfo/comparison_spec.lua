@@ -67,13 +67,19 @@ describe("dump agrees with clinfo", function()
     local function with_devices(...)
       local platforms = {}
       for i, devices in ipairs { ... } do
-        platforms[i] = { devices = devices, info = { CL_PLATFORM_NAME = "P" .. i, CL_PLATFORM_ICD_SUFFIX_KHR = "S" .. i } }
+        platforms[i] =
+          { devices = devices, info = { CL_PLATFORM_NAME = "P" .. i, CL_PLATFORM_ICD_SUFFIX_KHR = "S" .. i } }
       end
       local machine = scripted.machine { { platforms = platforms } }
       machine.env.OCL_ICD_PLATFORM_SORT = "none"
       return machine
     end
-    for _, machine in ipairs { with_devices({}), with_devices({}, {}), with_devices({}, { {} }), with_devices({ {} }, {}) } do
+    for _, machine in ipairs {
+      with_devices({}),
+      with_devices({}, {}),
+      with_devices({}, { {} }),
+      with_devices({ {} }, {}),
+    } do
       agree(machine, { "" })
     end
     local machine = with_devices({ {} }, { {}, {} })

@@ -67,11 +67,15 @@ describe("dump", function()
 
   it("names the error of an advertised query, and goes on", function()
     local report = clinfo.ours(scripted.devices { { CL_DEVICE_EXTENSIONS = "cl_khr_semaphore" } })
-    assert.matches("Semaphore types +<CL_DEVICE_SEMAPHORE_TYPES_KHR: CL_INVALID_VALUE : error %-30>\n  Global memory size", report)
+    assert.matches(
+      "Semaphore types +<CL_DEVICE_SEMAPHORE_TYPES_KHR: CL_INVALID_VALUE : error %-30>\n  Global memory size",
+      report
+    )
   end)
 
   it("does not show a LUID that is not valid", function()
-    local info = { CL_DEVICE_EXTENSIONS = "cl_khr_device_uuid", CL_DEVICE_LUID_VALID = false, CL_DEVICE_LUID = "mics\0\0\0\0" }
+    local info =
+      { CL_DEVICE_EXTENSIONS = "cl_khr_device_uuid", CL_DEVICE_LUID_VALID = false, CL_DEVICE_LUID = "mics\0\0\0\0" }
     local machine = scripted.devices { info }
     assert.matches("\n  Device LUID +%(n/a%)\n", clinfo.ours(machine))
     assert.equal("(n/a)", raw_values(machine).CL_DEVICE_LUID_KHR)

@@ -88,8 +88,13 @@ describe("clinfo's flags", function()
   end)
 
   it("--image-formats shows them in each mode", function()
-    local machine = scripted.machine { { platforms = { { devices = { { image_formats = { { 0x10B5, 0x10DE }, { 0x10B5, 9 } } } } } } } }
-    assert.matches("Image formats %(image2d, read_only%) +\n    rgba +float, 0x9\n", clinfo.ours(machine, "--image-formats"))
+    local machine = scripted.machine {
+      { platforms = { { devices = { { image_formats = { { 0x10B5, 0x10DE }, { 0x10B5, 9 } } } } } } },
+    }
+    assert.matches(
+      "Image formats %(image2d, read_only%) +\n    rgba +float, 0x9\n",
+      clinfo.ours(machine, "--image-formats")
+    )
     assert.matches(
       "IMAGE_FORMATS:CL_MEM_OBJECT_IMAGE2D:CL_MEM_READ_ONLY +CL_RGBA:CL_FLOAT CL_RGBA:0x9\n",
       clinfo.ours(machine, "--image-formats --raw")
@@ -132,7 +137,8 @@ describe("clinfo's flags", function()
     local fault = { call = "clGetDeviceIDs", platform = 1, action = "refuse", code = -5 }
     local machine = scripted.machine { { platforms = { {}, {} }, faults = { fault } } }
     for _, flags in ipairs { "", "--raw", "--json", "-l", "--prop DEVICE_NAME" } do
-      local report = shell.run({ "sh", "-c", shell.command { "clua", "dump" } .. " " .. flags }, { env = machine.env }).stdout
+      local report =
+        shell.run({ "sh", "-c", shell.command { "clua", "dump" } .. " " .. flags }, { env = machine.env }).stdout
       assert.matches("Scripted GPU.*<clGetDeviceIDs: CL_OUT_OF_RESOURCES : error %-5>", report)
     end
   end)

@@ -1,4 +1,5 @@
-/* An OpenCL 1.0 loader with no symbol versions and nothing to say of itself. It serves the driver in $DRIVER. */
+/* An OpenCL 1.0 loader with no symbol versions and nothing to say of itself. It serves the driver in $DRIVER.
+ */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -14,12 +15,16 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
   return list(num_entries, platforms, num_platforms);
 }
 
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value, size_t *size) {
-  return platform ? table(platform)->clGetPlatformInfo(platform, name, room, value, size) : CL_INVALID_PLATFORM;
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
+                         size_t *size) {
+  return platform ? table(platform)->clGetPlatformInfo(platform, name, room, value, size)
+                  : CL_INVALID_PLATFORM;
 }
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices, cl_uint *count) {
-  return platform ? table(platform)->clGetDeviceIDs(platform, type, room, devices, count) : CL_INVALID_PLATFORM;
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices,
+                      cl_uint *count) {
+  return platform ? table(platform)->clGetDeviceIDs(platform, type, room, devices, count)
+                  : CL_INVALID_PLATFORM;
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *size) {

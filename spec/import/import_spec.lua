@@ -94,7 +94,13 @@ describe("saved clinfo output", function()
     for _, mode in ipairs { "--human", "--raw" } do
       local again = shell.run({ "clua", "dump", mode, "--from", "-" }, { stdin = saved[mode] }).stdout
       local function shared(text)
-        return (text:gsub("[^\n]*Index of its[^\n]*", ""):gsub("[^\n]*DEVICE_PLATFORM [^\n]*", ""):gsub("%b<>", ""):gsub("\n+", "\n"))
+        return (
+          text
+            :gsub("[^\n]*Index of its[^\n]*", "")
+            :gsub("[^\n]*DEVICE_PLATFORM [^\n]*", "")
+            :gsub("%b<>", "")
+            :gsub("\n+", "\n")
+        )
       end
       assert.equal(shared(saved[mode]), shared(again))
     end
@@ -131,7 +137,10 @@ describe("saved clinfo output", function()
 
   local FOR_ALL = {
     CRLF = replacing("\n", "\r\n"),
-    ["a prompt and a fence"] = replacing("^.*$", "Here is mine:\n```console\nuser@host:~$ clinfo\n%0\n```\nuser@host:~$ "),
+    ["a prompt and a fence"] = replacing(
+      "^.*$",
+      "Here is mine:\n```console\nuser@host:~$ clinfo\n%0\n```\nuser@host:~$ "
+    ),
     indentation = each_line "\t    %0",
     ["no last newline"] = replacing("\n$", ""),
   }
@@ -162,7 +171,8 @@ describe("saved clinfo output", function()
   end
 
   it("reads the labels and forms of older versions", function()
-    local info = { CL_DEVICE_EXTENSIONS = "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD = { type = 1, bus = 0xC3 } }
+    local info =
+      { CL_DEVICE_EXTENSIONS = "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD = { type = 1, bus = 0xC3 } }
     local text = clinfo.theirs(scripted.devices { info })
     assert.matches("ffffffc3", text)
     for _, form in ipairs { text, (text:gsub("0000:ffffffc3", "c3"):gsub("cache line size", "cache line")) } do
@@ -183,7 +193,8 @@ describe("saved clinfo output", function()
 
   it("lists the platform of --null-platform once, and keeps offline devices apart", function()
     assert.equal(3, #assert(load(clinfo.theirs(machine, "--null-platform"))).devices())
-    local platform = { info = { CL_PLATFORM_EXTENSIONS = "cl_khr_icd cl_amd_offline_devices" }, devices = { {}, { offline = true } } }
+    local platform =
+      { info = { CL_PLATFORM_EXTENSIONS = "cl_khr_icd cl_amd_offline_devices" }, devices = { {}, { offline = true } } }
     for _, mode in ipairs(MODES) do
       local text = clinfo.theirs(scripted.machine { { platforms = { platform } } }, mode .. " --offline")
       local entry = assert(load(text)).inventory({ offline = true }).platforms[1]
@@ -222,7 +233,15 @@ describe("saved clinfo output", function()
   end)
 
   it("is refused when it is only part of a report", function()
-    for _, flags in ipairs { "-l", "-d 0:1", "--raw -d 1:0", "--json -d 0:0", "--json -d 1:0", "--prop NAME", "--json --prop NAME" } do
+    for _, flags in ipairs {
+      "-l",
+      "-d 0:1",
+      "--raw -d 1:0",
+      "--json -d 0:0",
+      "--json -d 1:0",
+      "--prop NAME",
+      "--json --prop NAME",
+    } do
       assert.matches("only part of", refusal(clinfo.theirs(machine, flags)))
     end
   end)
@@ -240,7 +259,8 @@ describe("saved clinfo output", function()
   it("raises nothing, however it is damaged", function()
     local random = random_machine.generator(2)
     local rich = random_machine.new(3, { platforms = 1, devices = 1, extensions = 100, versions = { "3.0" } })
-    local PIECES = { "", "\n", "  ", "0", "-", "0x", "99999999999999999999", "<", '"', "{}", "[]", "null", "1.5", "\xFF", "%" }
+    local PIECES =
+      { "", "\n", "  ", "0", "-", "0x", "99999999999999999999", "<", '"', "{}", "[]", "null", "1.5", "\xFF", "%" }
     for _, mode in ipairs(MODES) do
       local text = clinfo.theirs(rich, mode)
       for _ = 1, 60 do
@@ -248,7 +268,9 @@ describe("saved clinfo output", function()
           return random(1, mode == "--json" and 2000 or 60) == 1 and PIECES[random(1, #PIECES)] or nil
         end)
         local opened, message = load(damaged)
-        assert.is_string(opened and cl.format(opened.inventory { all = true }, "human", { all_props = true }) or message)
+        assert.is_string(
+          opened and cl.format(opened.inventory { all = true }, "human", { all_props = true }) or message
+        )
       end
     end
   end)

@@ -24,10 +24,16 @@ local device = {
   CL_DEVICE_PROFILE = "FULL_PROFILE",
   CL_DEVICE_NUMERIC_VERSION = version(3, 0),
   CL_DEVICE_OPENCL_C_VERSION = "OpenCL C 1.2",
-  CL_DEVICE_OPENCL_C_ALL_VERSIONS = { { name = "OpenCL C", version = version(1, 2) }, { name = "OpenCL C", version = version(3, 0) } },
+  CL_DEVICE_OPENCL_C_ALL_VERSIONS = {
+    { name = "OpenCL C", version = version(1, 2) },
+    { name = "OpenCL C", version = version(3, 0) },
+  },
   CL_DEVICE_OPENCL_C_FEATURES = { { name = "__opencl_c_fp64", version = version(3, 0) } },
   CL_DEVICE_EXTENSIONS = "cl_khr_byte_addressable_store cl_khr_fp64",
-  CL_DEVICE_EXTENSIONS_WITH_VERSION = { { name = "cl_khr_byte_addressable_store", version = version(1, 0) }, { name = "cl_khr_fp64", version = version(1, 0) } },
+  CL_DEVICE_EXTENSIONS_WITH_VERSION = {
+    { name = "cl_khr_byte_addressable_store", version = version(1, 0) },
+    { name = "cl_khr_fp64", version = version(1, 0) },
+  },
   CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED = "v2024-01-01-00",
   CL_DEVICE_AVAILABLE = true,
   CL_DEVICE_COMPILER_AVAILABLE = true,

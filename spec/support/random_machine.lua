@@ -156,7 +156,12 @@ local MAKERS = {
   end,
   queue_family = function(random)
     local capabilities = chance(random, 30) and 0 or random() & 0x701FF0F
-    return { name = "queue" .. random(0, 9), properties = random(0, 3), count = random(1, 8), capabilities = capabilities }
+    return {
+      name = "queue" .. random(0, 9),
+      properties = random(0, 3),
+      count = random(1, 8),
+      capabilities = capabilities,
+    }
   end,
 }
 MAKERS.bits32 = MAKERS.bits

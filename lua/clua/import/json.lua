@@ -66,7 +66,9 @@ local function raw_text(value, line)
   end
   local number = value.raw or value[" raw "]
   if number then
-    return math.type(number) == "integer" and ("0x%x"):format(number) or unsigned.is(number) and ("0x%x"):format(number.bits) or nil
+    return math.type(number) == "integer" and ("0x%x"):format(number)
+      or unsigned.is(number) and ("0x%x"):format(number.bits)
+      or nil
   elseif not line.queries[1].array or value[1] == nil and next(value) then
     return nil
   end

@@ -208,7 +208,12 @@ local function find_start(plain)
   end
   if plain:find "Number of platforms:" then
     entries.refuse "it is the output of AMD's clinfo, a different program: use the clinfo package, or `clua snapshot`"
-  elseif plain:find "Device Name" or plain:find "CL_DEVICE_" or plain:find "Platform #%d" or plain:find "Platform Name" then
+  elseif
+    plain:find "Device Name"
+    or plain:find "CL_DEVICE_"
+    or plain:find "Platform #%d"
+    or plain:find "Platform Name"
+  then
     entries.refusePartial()
   end
   return entries.refuse "it is neither a snapshot nor the output of clinfo"

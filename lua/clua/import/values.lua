@@ -273,7 +273,10 @@ local function pci_address(value)
   if not bus then
     return nil, 0, 0
   end
-  return tonumber(bus, 16) & 0xFF, tonumber(device, 16) & 0xFF, tonumber(part, 10), domain and tonumber(domain, 16) & LOW_HALF
+  return tonumber(bus, 16) & 0xFF,
+    tonumber(device, 16) & 0xFF,
+    tonumber(part, 10),
+    domain and tonumber(domain, 16) & LOW_HALF
 end
 
 function raw.pci_bus_info(value)
