@@ -56,6 +56,10 @@ void reserve_standard_output(lua_State *L) {
   wrap(L, "io", "output");
 }
 
+void buffer_standard_output(void) {
+  setvbuf(report, NULL, _IOFBF, BUFSIZ);
+}
+
 bool flush_standard_output(void) {
   if (!report)
     return true;

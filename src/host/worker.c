@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_SIZE = 32 };
+enum { NAME_SIZE = 32, GARBAGE_ALLOWANCE = 3 << 20 };
 
 // Drivers' exit handlers and destructors are skipped: they can hang, and they only free what the kernel
 // frees.
@@ -76,13 +76,25 @@ static const EmbeddedChunk *find_bundled(const char *script) {
   return embedded_find(embedded_scripts, name);
 }
 
+// A usual report is done before it has made this much garbage. The collector paces itself by what survived
+// its last cycle, so one large, untouched block puts off the next.
+static void put_off_collection(lua_State *L) {
+  lua_newuserdata(L, GARBAGE_ALLOWANCE);
+  lua_gc(L, LUA_GCCOLLECT, 0);
+  lua_pop(L, 1);
+}
+
 static int run_script(lua_State *L, const Invocation *invocation) {
   const EmbeddedChunk *bundled = find_bundled(invocation->script);
   int loaded = bundled ? luaL_loadbufferx(L, bundled->code, bundled->size, bundled->name, "b")
                        : luaL_loadfile(L, strcmp(invocation->script, "-") == 0 ? NULL : invocation->script);
   if (loaded != LUA_OK)
     return complain(L, loaded == LUA_ERRFILE ? STATUS_USAGE : STATUS_FAILED);
-  state_watch(L)->is_repeatable = bundled && !invocation->chunks[0];
+  if (bundled && !invocation->chunks[0]) {
+    state_watch(L)->is_repeatable = true;
+    buffer_standard_output();
+    put_off_collection(L);
+  }
   int count =
       invocation->script_index < invocation->argc ? invocation->argc - invocation->script_index - 1 : 0;
   luaL_checkstack(L, count + 1, "too many arguments to script");
