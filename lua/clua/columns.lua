@@ -86,4 +86,19 @@ function columns.markingDuplicates(list, inventory)
   return list
 end
 
+--- Each piece of hardware once. A duplicate stands in for a first listing that a filter left out.
+---@param devices clua.DeviceEntry[]
+---@return clua.DeviceEntry[]
+function columns.distinctDevices(devices)
+  local distinct, seen, host = {}, {}, nil
+  for _, device in ipairs(devices) do
+    if device.host ~= host then
+      seen, host = {}, device.host
+    end
+    distinct[#distinct + 1] = not seen[device.duplicate_of] and device or nil
+    seen[device.duplicate_of or device.index] = true
+  end
+  return distinct
+end
+
 return columns

@@ -96,7 +96,7 @@ function format.find(name)
     error(("bad format (a name, a path or a function expected, got %s)"):format(type(name)), 2)
   elseif format.CLINFO[name] or OF_FIELDS[name] then
     return (require("clua.formats." .. name))
-  elseif name:find "%.lua$" then
+  elseif name:lower():find "%.lua$" then
     return compile(name)
   end
   local names = {}

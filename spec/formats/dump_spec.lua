@@ -159,7 +159,7 @@ describe("a format file", function()
   it("gets the whole inventory, and may be saved on Windows", function()
     local source =
       "\u{FEFF}return function(i, out)\r\n out:write(i.devices[2].info.CL_DEVICE_NAME, i.devices[2].fp16)\r\nend\r\n"
-    assert.equal("Bfalse", dump(two_cards(), "--format", file("windows.lua", source)).stdout)
+    assert.equal("Bfalse", dump(two_cards(), "--format", file("WINDOWS.LUA", source)).stdout)
   end)
 
   it("is told of its mistakes", function()

@@ -21,12 +21,12 @@ describe("prometheus", function()
     return found
   end
 
-  it("keeps twins apart, counts a duplicate once, and gives a failure no value", function()
+  it("keeps twins apart, counts a duplicate whose original is left out, and gives a failure no value", function()
     assert.same({
       clua_success = "1",
       ['clua_devices{type="accelerator"}'] = "0",
       ['clua_devices{type="cpu"}'] = "0",
-      ['clua_devices{type="gpu"}'] = "2",
+      ['clua_devices{type="gpu"}'] = "3",
       ['clua_device_info{index="0:1"}'] = "1",
       ['clua_device_info{index="0:2"}'] = "1",
       ['clua_device_info{index="1:0",duplicate_of="0:0"}'] = "1",
@@ -34,6 +34,10 @@ describe("prometheus", function()
       ['clua_device_max_compute_units{index="1:0",duplicate_of="0:0"}'] = "16",
       ['clua_device_query_failed{index="0:2",field="max_compute_units",error="' .. REFUSAL .. '"}'] = "1",
     }, samples(awkward.machine(), "--fields", "max_compute_units", "--where", 'index ~= "0:0"'))
+  end)
+
+  it("counts a duplicate once", function()
+    assert.equal("3", samples(awkward.machine())['clua_devices{type="gpu"}'])
   end)
 
   it("uses base units", function()
@@ -97,6 +101,7 @@ describe("nfd", function()
     assert.same({ "3", "0-0" }, { found["gpu.count"], found["device.1-0.duplicate_of"] })
     assert.same({ nil, "true" }, { found["gpu.max_compute_units"], found["gpu.max_compute_units.failed"] })
     assert.equal("8589934592", found["gpu.global_mem_size"])
+    assert.equal("1", labels(awkward.machine(), "-d", "1:0")["gpu.count"])
     assert.equal("false", labels(refusing_to_list()).success)
   end)
 

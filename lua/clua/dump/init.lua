@@ -109,7 +109,7 @@ end
 ---@param folder? string
 ---@return clua.DumpRequest
 local function field_request(args, flag, folder)
-  local is_file = args.format and args.format:find "%.lua$"
+  local is_file = args.format and args.format:lower():find "%.lua$"
   forbid(mode_flag(args), flag, args.json and args.format ~= "jsonl" and "--format jsonl writes fields as JSON" or nil)
   for _, key in ipairs(OF_CLINFO) do
     forbid(not (is_file and FOR_FILES_TOO[key]) and given(args, key) or nil, flag)

@@ -23,10 +23,11 @@ local HEAD = [[
 ]]
 
 -- The headings and other rows say these already.
-local REDUNDANT = {}
-for path in ("index name host platform duplicate_of gpu cpu accelerator platform.index platform.host"):gmatch "%S+" do
-  REDUNDANT[path] = true
-end
+-- stylua: ignore
+local REDUNDANT = {
+  index = true, name = true, host = true, platform = true, duplicate_of = true, gpu = true, cpu = true,
+  accelerator = true, pci_bus_info_khr = true, ["platform.index"] = true, ["platform.host"] = true,
+}
 
 ---@param count integer
 ---@param noun string
@@ -38,10 +39,7 @@ end
 ---@param inventory clua.Inventory
 ---@return string
 local function summary(inventory)
-  local repeats, empty = 0, {}
-  for _, device in ipairs(inventory.devices) do
-    repeats = repeats + (device.duplicate_of and 1 or 0)
-  end
+  local repeats, empty = #inventory.devices - #columns.distinctDevices(inventory.devices), {}
   for _, platform in ipairs(inventory.platforms) do
     empty[#empty + 1] = platform.device_count == 0 and not platform.devices_error and (platform.name or platform.index)
       or nil

@@ -84,12 +84,10 @@ end
 ---@return string
 local function summary(inventory, shown)
   local counts, common, lines = { gpu = 0, cpu = 0, accelerator = 0 }, {}, {}
-  for _, device in ipairs(inventory.devices) do
-    if not device.duplicate_of then
-      local type, labels = device.type or "unknown", labels_of(device, shown)
-      counts[type], common[type] = (counts[type] or 0) + 1, common[type] or labels
-      narrow(common[type], labels)
-    end
+  for _, device in ipairs(columns.distinctDevices(inventory.devices)) do
+    local type, labels = device.type or "unknown", labels_of(device, shown)
+    counts[type], common[type] = (counts[type] or 0) + 1, common[type] or labels
+    narrow(common[type], labels)
   end
   add_lines(lines, "", { success = not show.problems(inventory)[1] })
   for _, type in ipairs(text.sortedKeys(counts)) do

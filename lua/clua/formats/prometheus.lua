@@ -36,7 +36,7 @@ end
 
 --- The labels that tell each device's series from all others. Two files of a fleet may name one host.
 ---@param inventory clua.Inventory
----@param has_host any
+---@param has_host boolean
 ---@return string[]
 local function identities(inventory, has_host)
   local list, seen = {}, {}
@@ -58,9 +58,9 @@ local function write_totals(out, inventory)
     gauge(out, "clua_hosts", "Machines that were read.")(nil, inventory.hosts)
   end
   local counts = { gpu = 0, cpu = 0, accelerator = 0 }
-  for _, device in ipairs(inventory.devices) do
+  for _, device in ipairs(columns.distinctDevices(inventory.devices)) do
     local type = device.type or "unknown"
-    counts[type] = (counts[type] or 0) + (device.duplicate_of and 0 or 1)
+    counts[type] = (counts[type] or 0) + 1
   end
   local add = gauge(out, "clua_devices", "OpenCL devices. One that is listed twice counts once.")
   for _, type in ipairs(text.sortedKeys(counts)) do
@@ -132,7 +132,7 @@ end
 local NEEDS = { name = "prometheus", fields = columns.FOR_PROGRAMS, also = { "type" }, fleet = true }
 
 return format.define(NEEDS, function(inventory, out, _, shown)
-  local numbers, texts, has_host = {}, {}, inventory.hosts
+  local numbers, texts, has_host = {}, {}, inventory.hosts ~= nil
   for _, column in ipairs(shown) do
     has_host = has_host or column.path == "host"
     if not IN_EVERY_SERIES[column.path] then

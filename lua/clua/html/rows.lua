@@ -19,6 +19,13 @@ function rows.escape(content)
   return (text.printable(content):gsub('[&<>"]', ENTITIES))
 end
 
+--- Lets a narrow column break a constant's name between its words.
+---@param content string
+---@return string
+local function breakable(content)
+  return (rows.escape(content):gsub("%w_", "%0<wbr>"))
+end
+
 ---@param items string[]
 ---@return string
 local function list_markup(items)
@@ -26,7 +33,7 @@ local function list_markup(items)
     return '<span class="none">none</span>'
   end
   for position, item in ipairs(items) do
-    items[position] = "<li>" .. rows.escape(item) .. "</li>"
+    items[position] = "<li>" .. breakable(item) .. "</li>"
   end
   local list = "<ul>" .. table.concat(items) .. "</ul>"
   return #items > MOST_ITEMS_UNFOLDED and ("<details><summary>%d items</summary>%s</details>"):format(#items, list)
@@ -41,11 +48,14 @@ end
 local function markup(field, value, failed)
   if failed then
     local class = failed.code == failure.NOT_RECORDED and "none" or "failed"
-    return ('<span class="%s" title="%s">%s</span>'):format(class, rows.escape(failed.message), show.failure(failed))
+    local reason = breakable(show.failure(failed))
+    return ('<span class="%s" title="%s">%s</span>'):format(class, rows.escape(failed.message), reason)
   elseif value == nil then
     return NO_VALUE
   elseif type(value) == "boolean" then
     return value and YES or NO
+  elseif field.kind == "word" then
+    return breakable(value)
   elseif field.kind == "number" and field.unit == "bytes" then
     return ('<span title="%s bytes">%s</span>'):format(value, show.readable(value, field))
   end
@@ -72,7 +82,7 @@ end
 ---@param path string
 ---@return boolean
 local function is_identity(path)
-  return path == "index" or path == "pci" or (path:find "^pci_" or path:find "^[ul]uid" or path:find "^topology") ~= nil
+  return path == "index" or path == "pci" or (path:find "^pci_" or path:find "[ul]uid$" or path:find "^topology") ~= nil
 end
 
 ---@param label string
