@@ -63,56 +63,6 @@ void push_struct_members(lua_State *L, ValueType type) {
   }
 }
 
-static bool is_integer(ValueType type) {
-  return type <= TYPE_PROPERTY64;
-}
-
-// Drivers give 4 bytes for 8 and the reverse, so the size that came decides how to read.
-static bool read_integer(const unsigned char *bytes, size_t size, uint64_t *value) {
-#define READ_AS(type)                                                                                        \
-  if (size == sizeof(type)) {                                                                                \
-    type narrow;                                                                                             \
-    memcpy(&narrow, bytes, sizeof narrow);                                                                   \
-    *value = narrow;                                                                                         \
-    return true;                                                                                             \
-  }
-  READ_AS(uint32_t)
-  READ_AS(uint64_t)
-  READ_AS(uint16_t)
-  READ_AS(uint8_t)
-  return false;
-}
-
-void push_unsigned(lua_State *L, uint64_t value, HugeNumbers huge) {
-  if (value <= LUA_MAXINTEGER) {
-    lua_pushinteger(L, (lua_Integer)value);
-  } else if (huge == HUGE_AS_FLOAT) {
-    lua_pushnumber(L, (lua_Number)value);
-  } else {
-    push_module_function(L, "clua.unsigned", "fromBits");
-    lua_pushinteger(L, (lua_Integer)value);
-    lua_call(L, 1, 1);
-  }
-}
-
-static inline cl_int push_integer(lua_State *L, ValueType type, const unsigned char *bytes, size_t size,
-                                  HugeNumbers huge) {
-  uint64_t value;
-  if (!read_integer(bytes, size, &value))
-    return CLUA_BAD_ANSWER;
-  if (type == TYPE_UINT || type == TYPE_ULONG || type == TYPE_SIZE)
-    push_unsigned(L, value, huge);
-  else if (type == TYPE_BOOL)
-    lua_pushboolean(L, value != 0);
-  else if (type == TYPE_INT)
-    lua_pushinteger(L, (int32_t)value);
-  else if (type == TYPE_VERSION || type == TYPE_ENUM)
-    lua_pushinteger(L, (uint32_t)value);
-  else
-    lua_pushinteger(L, (lua_Integer)value);
-  return CL_SUCCESS;
-}
-
 static void push_text(lua_State *L, const unsigned char *bytes, size_t size) {
   lua_pushlstring(L, (const char *)bytes, strnlen((const char *)bytes, size));
 }
@@ -213,7 +163,7 @@ cl_int decode_answer(lua_State *L, const Question *question, const unsigned char
   if (question->query->is_array)
     return push_array(L, question, bytes, size, huge);
   if (type == TYPE_STRING) {
-    push_text(L, bytes, size);
+    lua_pushstring(L, (const char *)bytes); // Unlike lua_pushlstring, this need not hash a string again.
   } else if (type == TYPE_BYTES) {
     lua_pushlstring(L, (const char *)bytes, size);
   } else if (size == 0) {

@@ -2,19 +2,15 @@
 #ifndef CLUA_LUA_DECODE_H
 #define CLUA_LUA_DECODE_H
 
+#include "lua/integers.h"
 #include "lua/object.h"
 
 // No answer or list that a driver announces may be larger.
 enum { ANSWER_SIZE_LIMIT = 16 << 20 };
 
-// What becomes of an unsigned value that a Lua integer cannot hold: a float, or a clua.Unsigned.
-typedef enum { HUGE_AS_FLOAT, HUGE_EXACT } HugeNumbers;
-
-// Pushes the value, or gives the failure and leaves the stack in disorder.
+// Pushes the value, or gives the failure and leaves the stack in disorder. A NUL must follow the bytes.
 cl_int decode_answer(lua_State *L, const Question *question, const unsigned char *bytes, size_t size,
                      HugeNumbers huge);
-
-void push_unsigned(lua_State *L, uint64_t value, HugeNumbers huge);
 
 // Pushes a list of {name, type}, or nil for a type that is no struct.
 void push_struct_members(lua_State *L, ValueType type);

@@ -24,7 +24,7 @@ static cl_int ask_size(const Question *question, size_t *size) {
   return code;
 }
 
-static cl_int push_sized(lua_State *L, const Question *question, HugeNumbers huge) {
+__attribute__((noinline)) static cl_int push_sized(lua_State *L, const Question *question, HugeNumbers huge) {
   size_t size = 0;
   cl_int code = ask_size(question, &size);
   if (code != CL_SUCCESS)
@@ -41,7 +41,9 @@ static cl_int push_sized(lua_State *L, const Question *question, HugeNumbers hug
   // Some drivers refuse a fetch of no bytes, and PoCL crashes on one.
   if (size > 0 && (code = ask(question, size, bytes, &written)) != CL_SUCCESS)
     return code;
-  code = decode_answer(L, question, bytes, written > 0 && written <= size ? written : announced, huge);
+  size = written > 0 && written <= size ? written : announced;
+  bytes[size] = 0;
+  code = decode_answer(L, question, bytes, size, huge);
   if (code == CL_SUCCESS && bytes != on_stack)
     lua_remove(L, -2);
   return code;
@@ -53,6 +55,8 @@ static cl_int push_fixed(lua_State *L, const Question *question, HugeNumbers hug
   size_t size = type_size(question->query->type);
   size_t written = size;
   cl_int code = ask(question, size, bytes, &written);
+  if (code == CL_SUCCESS && written == size && is_integer(question->query->type))
+    return push_integer(L, question->query->type, bytes, size, huge);
   if (code == CL_SUCCESS && written <= size)
     return decode_answer(L, question, bytes, written, huge);
   return code == CL_SUCCESS || code == CL_INVALID_VALUE ? push_sized(L, question, huge) : code;
@@ -89,7 +93,7 @@ static lua_Integer resolve_query(lua_State *L, Kind kind) {
   return lua_tointeger(L, -1);
 }
 
-static int get_info_slowly(lua_State *L) {
+__attribute__((noinline)) static int get_info_slowly(lua_State *L) {
   Object *object = object_check_open(L, 1);
   lua_Integer number = resolve_query(L, object->kind);
   object = object_check_live(L, 1, object->kind);
@@ -99,7 +103,7 @@ static int get_info_slowly(lua_State *L) {
   return code == CL_SUCCESS ? 1 : return_refusal(L, number, code);
 }
 
-static int get_info(lua_State *L) {
+__attribute__((flatten)) static int get_info(lua_State *L) {
   const Object *object = object_test(L, 1);
   const Query *query = query_by_number(lua_tointeger(L, 2));
   if (!object || !object->target.handle || !query || query->kind != object->kind)
