@@ -17,7 +17,10 @@ parser:option("--policy", "Take rules from a Lua file; repeats."):argname("FILE.
 ---@param verdict clua.Verdict
 ---@return integer status
 local function announce(verdict)
-  local is_written = pcall(cli.write, check.render(verdict))
+  local is_written, problem = pcall(cli.write, check.render(verdict))
+  if not is_written then
+    cli.warn(tostring(problem))
+  end
   return is_written and verdict.status or 3
 end
 

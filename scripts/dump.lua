@@ -30,11 +30,10 @@ cli.run(parser, { ... }, function(args)
   end
   -- A format of the user's may have effects, so from here on the script must not be run again.
   cli.commit()
-  if request.folder and not args.output then
-    require("clua.format").stream(cli.write, inventory, request.format, request.options)
-  else
-    cli.write(cl.format(inventory, request.format, request.options), args.output)
+  local function in_parts(write)
+    require("clua.format").stream(write, inventory, request.format, request.options)
   end
+  cli.write(request.folder and in_parts or cl.format(inventory, request.format, request.options), args.output)
   local status = dump.conclude(inventory, request, args)
   return has_unreadable_files and 2 or status
 end)

@@ -27,7 +27,7 @@ describe("the examples", function()
 
   for heading, output in pairs {
     Scripting = "Scripted Platform\n0:0\tScripted GPU\t8\ttrue\n0:1\tScripted GPU\t8\ttrue\n",
-    ["Building a source"] = "1024\t\n",
+    ["Building a source"] = "256\t\n",
     ["Surviving a broken driver"] = "2\n",
     Inventories = "0:0\tScripted GPU\tScripted Platform\n0:1\tScripted GPU\tScripted Platform\n",
   } do

@@ -1,5 +1,6 @@
 --- What command-line scripts share: the common options, output, errors and exit codes.
 local failure = require "clua.failure"
+local files = require "clua.files"
 local machine = require "clua.machine"
 local process = require "clua.core.process"
 
@@ -159,11 +160,13 @@ cli.fail = failure.raise
 cli.commit = process.forbidRerun ---@type fun()
 
 ---@param stream file*
----@param content string
+---@param content clua.Content
 ---@return any done
 ---@return string? message
 local function write_stream(stream, content)
-  local done, message = stream:write(content)
+  local done, message = files.pour(content, function(part)
+    return stream:write(part)
+  end)
   if done then
     return stream:flush()
   end
@@ -171,13 +174,12 @@ local function write_stream(stream, content)
 end
 
 --- Writes the result: to standard output, or in place of a file, whole or not at all.
----@param content string
+---@param content clua.Content
 ---@param path? string
 function cli.write(content, path)
   cli.commit()
   local done, message
   if path and path ~= "-" then
-    local files = require "clua.files"
     local status = files.status(path)
     -- Devices, pipes and descriptors cannot be replaced.
     if status and status.type ~= "file" or path:find "^/dev/std" or path:find "^/dev/fd/" then

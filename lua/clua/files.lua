@@ -74,9 +74,44 @@ function files.privateFolder(variable, default)
   return is_private and folder or nil
 end
 
+--- Text, or a function that hands it over in parts.
+---@alias clua.Content string|fun(write: fun(part: string))
+
+--- Stops writing at the first failure.
+---@param content clua.Content
+---@param write fun(part: string): any, string?
+---@return any done
+---@return string? reason
+function files.pour(content, write)
+  if type(content) == "string" then
+    return write(content)
+  end
+  local done, reason = true, nil ---@type any, string?
+  content(function(part)
+    if done then
+      done, reason = write(part)
+    end
+  end)
+  return done, reason
+end
+
+---@param file userdata
+---@param content clua.Content
+---@return any done
+---@return string? reason
+local function fill(file, content)
+  local done, reason = files.pour(content, function(part)
+    return native.write(file, part)
+  end)
+  if done then
+    return native.sync(file)
+  end
+  return done, reason
+end
+
 --- Puts a whole new file in place of the old one, or leaves the old one as it was.
 ---@param path string a link is followed
----@param content string
+---@param content clua.Content
 ---@param mode? integer the old file's by default
 ---@return boolean? done
 ---@return string? message
@@ -91,12 +126,19 @@ function files.replace(path, content, mode)
     select(2, process.identity())
   )
   native.remove(temporary)
-  local done, reason = native.create(temporary, content, mode or READ_WRITE_FOR_ALL, mode ~= nil)
-  if done then
+  local file, reason = native.create(temporary, mode or READ_WRITE_FOR_ALL, mode ~= nil)
+  local has_returned, done = true, nil
+  if file then
+    has_returned, done, reason = pcall(fill, file, content)
+    native.close(file)
+  end
+  if has_returned and done then
     done, reason = native.rename(temporary, target)
   end
-  if not done then
-    native.remove(temporary)
+  native.remove(temporary)
+  if not has_returned then
+    error(done, 0)
+  elseif not done then
     return nil, ("%s: %s"):format(path, reason)
   end
   return true

@@ -5,9 +5,6 @@ local format = {}
 
 local PIECES_IN_A_PART = 1024
 
----@class clua.Inventory
----@field hosts? integer how many machines it holds, if it is a fleet's
-
 ---@class clua.Output
 ---@field write fun(self: clua.Output, ...: string|number|boolean|clua.Unsigned): clua.Output
 

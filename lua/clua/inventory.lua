@@ -41,6 +41,7 @@ local inventory = {}
 
 ---@class clua.Inventory
 ---@field host? string
+---@field hosts? integer how many machines it holds, if it is a fleet's
 ---@field platforms clua.PlatformEntry[]
 ---@field platform_count integer before any were left out
 ---@field platforms_error? clua.Failure

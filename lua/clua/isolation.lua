@@ -4,6 +4,11 @@ local json = require "clua.json"
 
 local isolation = {}
 
+---@return string[]
+local function registered_libraries()
+  return icd.libraries(icd.rules((require("clua.core").loaderPath())))
+end
+
 ---@param libraries string[]
 ---@param fault table from clua.core.process
 ---@return clua.Fault
@@ -95,7 +100,7 @@ end
 ---@param fault table the one at load
 ---@return clua.Source
 function isolation.source(fault)
-  local libraries, records = icd.libraries(), {}
+  local libraries, records = registered_libraries(), {}
   local live = require "clua.live"
   local joined = live.origin() --[[@as table]]
   joined.host, joined.platforms, joined.faults = live.host, {}, {}
@@ -130,7 +135,7 @@ function isolation.nameCulprits(fault, say)
   if alone then
     return say(("%s %s %s"):format(alone, fault.cause, fault.place))
   end
-  local libraries, is_explained = icd.libraries(), false
+  local libraries, is_explained = registered_libraries(), false
   for _, library in ipairs(libraries) do
     local result = require("clua.child").run({ "-e", "cl.devices()" }, { environment = icd.alone(library) })
     if result.status == 3 then

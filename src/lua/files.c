@@ -91,24 +91,32 @@ static bool write_all(int descriptor, const char *text, size_t size) {
   return true;
 }
 
-// create(path, text, mode, is_exact_mode): writes a file that must not exist yet, through to the disk.
-// Should this process be killed before `rename` or `remove`, its supervisor removes the file.
+// create(path, mode, is_exact_mode) opens a file that must not exist yet. Should this process be killed
+// before `rename` or `remove`, its supervisor removes the file.
 static int create_file(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
-  size_t size;
-  const char *text = luaL_checklstring(L, 2, &size);
-  mode_t mode = (mode_t)luaL_checkinteger(L, 3);
-  bool is_exact_mode = lua_toboolean(L, 4);
+  mode_t mode = (mode_t)luaL_checkinteger(L, 2);
+  bool is_exact_mode = lua_toboolean(L, 3);
   Watch *watch = state_watch(L);
   FileHandle *file = push_file_handle(L);
   if (watch)
     snprintf(watch->temporary_file, sizeof watch->temporary_file, "%s", path);
   file->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  if (file->descriptor < 0 || (is_exact_mode && fchmod(file->descriptor, mode) != 0) ||
-      !write_all(file->descriptor, text, size) || fsync(file->descriptor) != 0)
+  if (file->descriptor < 0 || (is_exact_mode && fchmod(file->descriptor, mode) != 0))
     return return_failure(L, file, NULL);
-  release(file);
-  return luaL_fileresult(L, true, NULL);
+  return 1;
+}
+
+static int write_file(lua_State *L) {
+  const FileHandle *file = luaL_checkudata(L, 1, HANDLE);
+  size_t size;
+  const char *text = luaL_checklstring(L, 2, &size);
+  return luaL_fileresult(L, write_all(file->descriptor, text, size), NULL);
+}
+
+static int sync_file(lua_State *L) {
+  const FileHandle *file = luaL_checkudata(L, 1, HANDLE);
+  return luaL_fileresult(L, fsync(file->descriptor) == 0, NULL);
 }
 
 static int rename_file(lua_State *L) {
@@ -198,7 +206,9 @@ int open_files(lua_State *L) {
                                        {"rename", rename_file},
                                        {"remove", remove_file},
                                        {"tryLock", try_lock},
-                                       {"unlock", close_handle},
+                                       {"close", close_handle},
+                                       {"write", write_file},
+                                       {"sync", sync_file},
                                        {"list", list_folder},
                                        {"makePrivateFolder", make_private_folder},
                                        {"status", file_status},

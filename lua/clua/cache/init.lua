@@ -101,7 +101,7 @@ local function lock_or_wait(path, timeout)
     local brief
     brief, _, code = native.tryLock(path)
     if brief then
-      native.unlock(brief)
+      native.close(brief)
     end
   end
   return lock
@@ -132,7 +132,7 @@ function cache.serve(options, take)
     prune(folder, prefix)
   end
   if lock then
-    native.unlock(lock)
+    native.close(lock)
   end
   return source, message
 end
