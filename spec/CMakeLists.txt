@@ -14,3 +14,11 @@ foreach(source IN LISTS benchmarks)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bench)
   add_dependencies(benchmarks bench_${name})
 endforeach()
+
+# `./dev test` builds this; an ordinary build needs no OpenCL loader.
+file(GLOB host CONFIGURE_DEPENDS embedding/*.c)
+add_executable(host EXCLUDE_FROM_ALL ${host})
+target_include_directories(host SYSTEM PRIVATE ${CLUA_OPENCL_HEADERS})
+target_compile_options(host PRIVATE $<TARGET_PROPERTY:clua_objects,INTERFACE_COMPILE_OPTIONS>)
+target_link_options(host PRIVATE $<TARGET_PROPERTY:clua_objects,INTERFACE_LINK_OPTIONS>)
+target_link_libraries(host PRIVATE clua::clua PkgConfig::${lua} Threads::Threads -l:libOpenCL.so.1)

@@ -1,0 +1,44 @@
+// Opens, uses and closes states on many threads at once. All must give the same result.
+#include "host.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { THREADS = 8 };
+
+typedef struct {
+  const Job *job;
+  long states;
+  char *result;
+  pthread_t thread;
+} Worker;
+
+static void *work(void *argument) {
+  Worker *worker = argument;
+  worker->result = run_in_new_state(worker->job);
+  for (long i = 1; i < worker->states; i++) {
+    char *result = run_in_new_state(worker->job);
+    if (strcmp(result, worker->result) != 0)
+      die("another result", result);
+    free(result);
+  }
+  return NULL;
+}
+
+void run_on_threads(const Job *job, long states_each) {
+  char census[CENSUS_SIZE];
+  take_census(census);
+  Worker workers[THREADS];
+  for (Worker *worker = workers; worker < workers + THREADS; worker++) {
+    *worker = (Worker){.job = job, .states = states_each};
+    if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+      die("the host", "cannot start a thread");
+  }
+  for (Worker *worker = workers; worker < workers + THREADS; worker++) {
+    pthread_join(worker->thread, NULL);
+    puts(worker->result);
+    free(worker->result);
+  }
+  check_census(census);
+}
