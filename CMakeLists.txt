@@ -49,7 +49,9 @@ target_link_libraries(clua_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(CLUA_SANITIZE)
   target_compile_options(clua_objects PUBLIC -fsanitize=${CLUA_SANITIZE} -fno-sanitize-recover=all
                                              -fno-omit-frame-pointer -g)
-  target_link_options(clua_objects PUBLIC -fsanitize=${CLUA_SANITIZE})
+  # A sanitizer can follow a driver's C++ exceptions only if their library is there from the start.
+  target_link_options(clua_objects PUBLIC -fsanitize=${CLUA_SANITIZE}
+                      -Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state)
 endif()
 
 include(cmake/Libraries.cmake)

@@ -17,7 +17,8 @@ static cl_context context;
 
 static void make_handles(void) {
   const cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
-  if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) ||
+  if (clGetPlatformIDs(1, &platform, NULL) ||
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) ||
       clCreateSubDevices(device, equally, PART_LIMIT, parts, NULL) ||
       !(context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL)))
     die("the host", "cannot make its own objects");
@@ -50,7 +51,8 @@ void take_census(char text[CENSUS_SIZE]) {
   char live[160] = "";
   count_references(&of_context, &of_part);
   clGetPlatformInfo(platform, SCRIPTED_LIVE_OBJECTS, sizeof live, live, NULL);
-  snprintf(text, CENSUS_SIZE, "references %u and %u, %d files, %s", of_context, of_part, count_open_files(), live);
+  snprintf(text, CENSUS_SIZE, "references %u and %u, %d files, %s", of_context, of_part, count_open_files(),
+           live);
 }
 
 void check_census(const char *before) {

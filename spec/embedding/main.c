@@ -12,8 +12,9 @@ void die(const char *what, const char *detail) {
 }
 
 int prepare_state(lua_State *L) {
-  static const luaL_Reg harmless[] = {{"_G", luaopen_base},   {"string", luaopen_string}, {"table", luaopen_table},
-                                      {"math", luaopen_math}, {"utf8", luaopen_utf8},     {NULL, NULL}};
+  static const luaL_Reg harmless[] = {{"_G", luaopen_base},     {"string", luaopen_string},
+                                      {"table", luaopen_table}, {"math", luaopen_math},
+                                      {"utf8", luaopen_utf8},   {NULL, NULL}};
   const Job *job = lua_touserdata(L, 1);
   if (!job->is_sandboxed)
     luaL_openlibs(L);

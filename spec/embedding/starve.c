@@ -36,7 +36,8 @@ static void expect(lua_State *L, int status, const char *result, const char *whe
     die(when, lua_tostring(L, -1));
 }
 
-// The job must raise for want of memory, or else be right. After a passing shortage, the state must work again.
+// The job must raise for want of memory, or else be right. After a passing shortage, the state must work
+// again.
 static bool starve_at(const Job *job, const char *result, long point, long refusals) {
   Budget budget = {0};
   lua_State *L = lua_newstate(allocate, &budget);

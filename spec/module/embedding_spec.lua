@@ -94,7 +94,7 @@ describe("a state without io, os, package, debug and coroutine", function()
     end)
   end
 
-  for _, name in ipairs(require("clua.format").NAMES) do
+  for name in ("human raw json list table csv jsonl markdown html lua prometheus nfd"):gmatch "%a+" do
     it("serves the format " .. name, function()
       assert.matches("Second", sandboxed(("return cl.format(cl.inventory(), %q)"):format(name)))
     end)
