@@ -39,7 +39,8 @@ end
 ---@return clua.ChildResult
 function child.run(arguments, options)
   options = options or {}
-  local argv = { "clua", "--timeout", tostring(options.timeout or process.timeout()) }
+  -- With no decimal point, it reads the same in the host's locale and in the program's.
+  local argv = { "clua", "--timeout", ("%.0fe-6"):format(math.min(options.timeout or process.timeout(), 1e9) * 1e6) }
   table.move(arguments, 1, #arguments, 4, argv)
   local environment = {}
   for name, value in pairs(options.environment or {}) do

@@ -86,7 +86,7 @@ end
 
 --- The program calls this in place of a user's script that a driver killed at load, to name that driver.
 function cli.diagnose()
-  require("clua.isolation").nameCulprits(require("clua.live").loadFault(), cli.warn)
+  require("clua.isolation").nameCulprits(assert(require("clua.live").loadFault()), cli.warn)
   os.exit(STATUS_FAULT)
 end
 

@@ -5,7 +5,7 @@ local objects = require "clua.objects"
 ---@param path string
 ---@return any
 local function value_at(path)
-  local value = _G
+  local value = _G ---@type any
   for part in path:gmatch "[%w_]+" do
     local is_found, member = pcall(function()
       return value[tonumber(part, 10) or part]
@@ -25,8 +25,8 @@ local function names_in(value, separator)
     return string
   end
   -- What comes from a call cannot be known, and is most often a device.
-  local names = objects.names(objects.kind(value) or "device")
-  for name, sort in pairs(names) do
+  local names = {}
+  for name, sort in pairs(objects.names(objects.kind(value) or "device")) do
     names[name] = (sort == "method") == (separator == ":") or nil
   end
   return names

@@ -76,6 +76,15 @@ local function with_defaults(options)
   return wanted
 end
 
+---@param option any
+---@return string[]
+local function names_in(option)
+  if type(option) == "table" then
+    return option
+  end
+  return type(option) == "string" and error(("bad list of names '%s' (a table expected)"):format(option), 0) or {}
+end
+
 ---@param wanted clua.InventoryOptions
 ---@return table<clua.Kind, clua.Plan>
 local function make_plans(wanted)
@@ -87,14 +96,14 @@ local function make_plans(wanted)
       all = wanted.all,
     }
   end
-  for _, name in ipairs(type(wanted.queries) == "table" and wanted.queries or {}) do
+  for _, name in ipairs(names_in(wanted.queries)) do
     local query = queries.rows[name]
     if not (query and plans[query.object]) then
       failure.raise(require("clua.spelling").unknown("platform or device query", name, queries.rows))
     end
     table.insert(plans[query.object].queries, query)
   end
-  for _, path in ipairs(type(wanted.fields) == "table" and wanted.fields or {}) do
+  for _, path in ipairs(names_in(wanted.fields)) do
     local field = require("clua.fields").resolve(path)
     table.insert(plans[field.object].fields, field)
   end

@@ -17,7 +17,7 @@ function probe.take(options)
   if result.stdout ~= "" then
     return result.stdout
   end
-  local reason = result.stderr:match "([^\n]+)\n*$" or "the child process ended with status " .. result.status
+  local reason = result.stderr:match "([^\n]+)\n*$" or ("the child process ended with status " .. result.status)
   if result.status == NOT_STARTED then
     return nil, "a driver is already running in this process, so cl.probe needs the clua program: " .. reason
   end

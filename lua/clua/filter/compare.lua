@@ -78,7 +78,7 @@ end
 local function version_relation(compiler, operator, left, right)
   local is_equality = operator == "==" or operator == "~="
   for _, side in ipairs { left, right } do
-    local literal = side.is_literal and side.get(nil --[[@as any]])
+    local literal = side.is_literal and side.get()
     -- The whole text, as in driver_version == "3.1+debian".
     if literal and is_equality and not literal:find "^[%d.]+$" and (left.field or right.field) then
       return RELATIONS[operator]

@@ -40,10 +40,11 @@ function Parser:accept(type)
 end
 
 ---@param expected string
+---@return any never
 function Parser:refuse(expected)
   local token = self.tokens[self.position]
   local found = token.type == "end" and "the end" or ("'%s'"):format(self.text:sub(token.first, token.last))
-  tokens.refuse(self.text, ("expected %s but found %s"):format(expected, found))
+  return tokens.refuse(self.text, ("expected %s but found %s"):format(expected, found))
 end
 
 ---@param type string

@@ -4,7 +4,7 @@ local terms = {}
 --- The kind is known before any device is asked, so that a mistake is an error and not a wrong set.
 ---@class clua.Term
 ---@field kind clua.FieldKind|"nil"|"any"
----@field get fun(device: clua.Device): any
+---@field get fun(device: any): any a literal needs no device
 ---@field node clua.Node
 ---@field field? clua.Field when the term is just a field
 ---@field is_literal? boolean

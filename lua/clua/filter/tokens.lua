@@ -37,8 +37,9 @@ local FORBIDDEN = { ["function"] = true, ["while"] = true, ["for"] = true, ["rep
 --- Raises a usage error that quotes the expression.
 ---@param text string
 ---@param problem string
+---@return any never
 function tokens.refuse(text, problem)
-  failure.raise(("%s, in `%s`"):format(problem, (text:gsub("%s", " "))))
+  return failure.raise(("%s, in `%s`"):format(problem, (text:gsub("%s", " "))))
 end
 
 --- A number, with the unit that follows it.

@@ -87,7 +87,7 @@ return function(context, source, options)
     call, code = add_kernels(results, job.program)
   end
   core.close(job.program)
-  if call then
+  if call and code then
     local log = table.concat(logs, "\n")
     return nil, failure.new(call, code).message .. (log:find "%S" and "\n" .. log or ""), code, log
   end

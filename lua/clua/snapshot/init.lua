@@ -24,11 +24,12 @@ local function device_types(platform)
   local answers, order = {}, {}
   for position, type in ipairs(families.get("device_type").list) do
     local devices, code = places.devices(platform, type.value)
+    local numbers = {}
     for i, device in ipairs(devices or {}) do
-      devices[i] = tonumber((places.index(device) or ""):match "%d+$")
-      code = code or not devices[i] and failure.NOT_RECORDED or nil
+      numbers[i] = tonumber((places.index(device) or ""):match "%d+$")
+      code = code or not numbers[i] and failure.NOT_RECORDED or nil
     end
-    order[position], answers[type.word] = type.word, code and failure.name(code) or devices
+    order[position], answers[type.word] = type.word, code and failure.name(code) or numbers
   end
   return json.object(answers, order)
 end

@@ -54,15 +54,15 @@ local function store_image_formats(uses)
     local group = by_answer[formats or use.code]
     if not group then
       group = json.object(
-        { uses = {}, formats = formats, refused = use.code and failure.name(use.code) },
+        { names = {}, formats = formats, refused = use.code and failure.name(use.code) },
         { "uses", "formats", "refused" }
       )
       groups[#groups + 1], by_answer[formats or use.code] = group, group
     end
-    table.insert(group.uses, families.word("image_type", use.type) .. " " .. families.word("mem_flags", use.flags))
+    table.insert(group.names, families.word("image_type", use.type) .. " " .. families.word("mem_flags", use.flags))
   end
   for _, group in ipairs(groups) do
-    group.uses = table.concat(group.uses, ", ")
+    group.uses = table.concat(group.names, ", ")
   end
   return groups
 end

@@ -187,8 +187,9 @@ end
 function values.readImageFormats(stored)
   local formats = {}
   for name in stored:gmatch "[^,]+" do
-    local order, type = name:match "^ ?(%S+) (%S+)$"
-    order, type = families.value("channel_order", order or ""), families.value("channel_type", type or "")
+    local order_word, type_word = name:match "^ ?(%S+) (%S+)$"
+    local order = families.value("channel_order", order_word or "")
+    local type = families.value("channel_type", type_word or "")
     if not (order and type) then
       return nil
     end
