@@ -172,7 +172,7 @@ describe("dump", function()
         CL_DEVICE_EXTENSIONS = "cl_intel_planar_yuv cl_intel_command_queue_families cl_altera_device_temperature",
         CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL = 100,
         CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL = 200,
-        CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL = { { name = "copy", count = 1, properties = 3, capabilities = 0x100 } },
+        CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL = { { name = "copy", properties = 3, capabilities = 0x100 } },
         CL_DEVICE_CORE_TEMPERATURE_ALTERA = -3,
       },
     })

@@ -170,6 +170,20 @@ describe("saved clinfo output", function()
     end
   end
 
+  it("is mended when a terminal broke its lines, and refused when they were wrapped between words", function()
+    for _, mode in ipairs { "--human", "--raw" } do
+      local text = clinfo.theirs(random_machine.new(5, { extensions = 90 }), mode)
+      local truth = answers(assert(load(text)))
+      for _, width in ipairs { 80, 100, 120, 200 } do
+        local cut = shell.run({ "fold", "-w", width }, { stdin = text }).stdout
+        assert.same(truth, answers(assert(load(cut))))
+        assert.same(truth, answers(assert(load((cut:gsub(" +\n", "\n"))))))
+        local wrapped = shell.run({ "fold", "-s", "-w", width }, { stdin = text }).stdout
+        assert.matches("wrapped between words", refusal(wrapped))
+      end
+    end
+  end)
+
   it("reads the labels and forms of older versions", function()
     local info =
       { CL_DEVICE_EXTENSIONS = "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD = { type = 1, bus = 0xC3 } }

@@ -3,6 +3,8 @@ local cl = require "clua"
 
 local conditions = {}
 
+local USM = "cl_intel_unified_shared_memory"
+
 --- A platform or device, as the layout looks at it.
 ---@class clua.clinfo.Subject
 ---@field info table<string, any>
@@ -107,7 +109,7 @@ function providers.svm(subject)
 end
 
 function providers.usm()
-  return "cl_intel_unified_shared_memory"
+  return USM
 end
 
 --- Each is given the subject and the value of its query. An unknown value hides nothing.
@@ -139,7 +141,7 @@ function tests.newer_arm(subject)
 end
 
 function tests.has_usm(subject)
-  return has(subject, providers.usm(subject))
+  return has(subject, USM)
 end
 
 function tests.images(_, value)
@@ -183,7 +185,7 @@ function conditions.brings(subject, query)
   local since = query.since
   if since then
     ranks[since] = ranks[since] or conditions.rank(since)
-    if since == "1.0" or subject.rank >= ranks[since] then
+    if subject.rank >= ranks[since] then
       return true
     end
   end

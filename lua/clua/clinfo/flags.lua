@@ -67,12 +67,12 @@ local function for_props(props)
   local conditions, lines = require "clua.clinfo.conditions", require "clua.clinfo.lines"
   local wanted = { queries = { "CL_PLATFORM_ICD_SUFFIX_KHR", table.unpack(conditions.QUERIES) } }
   for _, section in ipairs { "platform", "device" } do
-    for _, line in ipairs(lines.raw[section]) do
+    for _, line in ipairs(lines.of("raw", section)) do
       local key = line.keys[1]
       if lines.matches(key, props) then
         wanted.kernel_probe = wanted.kernel_probe or key == lines.KERNEL_MULTIPLE
         wanted.queries[#wanted.queries + 1] = key ~= lines.KERNEL_MULTIPLE and key or nil
-        wanted.queries[#wanted.queries + 1] = conditions.QUERY_OF[line.when]
+        wanted.queries[#wanted.queries + 1] = conditions.QUERY_OF[line.row.when]
       end
     end
   end

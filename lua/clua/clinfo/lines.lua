@@ -8,8 +8,11 @@ local terms = require "clua.clinfo.terms"
 local lines = { KERNEL_MULTIPLE = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE" }
 
 --- A row of the layout, with all that it names looked up.
----@class clua.clinfo.Line: clua.clinfo.Row
----@field label string
+---@class clua.clinfo.Line
+---@field row clua.clinfo.Row
+---@field parts? clua.clinfo.Line[]
+---@field human_start? string what comes before its value
+---@field raw_start? string
 ---@field keys string[] its queries, as clinfo spells them
 ---@field queries clua.Query[]
 ---@field style string
@@ -65,64 +68,78 @@ local function query_of(key)
   return queries.rows[key] or { name = key, since = "1.0", extensions = {} }
 end
 
----@param row any
+---@param row clua.clinfo.Row
 ---@return clua.clinfo.Line
 local function resolve(row)
-  local keys = type(row[2]) == "table" and row[2] or { row[2] }
-  local found = {}
-  for position = 1, #keys do
+  local keys = type(row[2]) == "table" and row[2] or { row[2] } --[[@as any]]
+  local first = keys[1] and query_of(keys[1])
+  local found = { first }
+  for position = 2, #keys do
     found[position] = query_of(keys[position])
   end
-  local family = row.names or found[1] and found[1].family
-  row.label, row.keys, row.queries = row[1], keys, found
-  row.style, row.vocabulary = row[3] or found[1] and style_of(found[1]), family and terms.get(family)
-  return row
+  local family = row.names or first and first.family
+  return {
+    row = row,
+    keys = keys,
+    queries = found,
+    style = row[3] or first and style_of(first),
+    vocabulary = family and terms.get(family),
+  }
 end
-
----@param make fun(section: string): clua.clinfo.Line[]
----@return table<string, clua.clinfo.Line[]>
-local function by_section(make)
-  return setmetatable({}, {
-    __index = function(made, section)
-      made[section] = make(section)
-      return made[section]
-    end,
-  })
-end
-
---- The lines of human output, by section: "platform", "device", "offline" or "loader".
-lines.human = by_section(function(section)
-  local list = {}
-  for _, row in ipairs(layout[section == "offline" and "device" or section]) do
-    list[#list + 1] = (section ~= "offline" or layout.offline[row[1]]) and resolve(row) or nil
-  end
-  return list
-end)
 
 local IN_ORDER = { 1, 2, 3 }
 
---- The lines of raw and JSON output, one for each query.
-lines.raw = by_section(function(section)
-  local list = {}
-  for _, line in ipairs(lines.human[section]) do
-    if #line.keys == 1 then
-      list[#list + 1] = line
-    else
-      for position = 1, #line.keys do
-        local key = line.keys[(line.raw_order or IN_ORDER)[position]]
-        list[#list + 1] = resolve { line.label, key, when = line.when, anyway = line.anyway and position == 1 }
+--- Raw and JSON output have a line for each of a row's queries.
+---@param line clua.clinfo.Line
+---@return clua.clinfo.Line[]
+local function split(line)
+  local row, parts = line.row, {}
+  for position = 1, #line.keys do
+    local key = line.keys[(row.raw_order or IN_ORDER)[position]]
+    parts[position] = resolve { row[1], key, when = row.when, anyway = row.anyway and position == 1 }
+  end
+  return parts
+end
+
+---@type table<clua.clinfo.Row, clua.clinfo.Line>
+local resolved = {}
+
+--- Most rows are about some other vendor's device, and need never be looked up.
+---@param row clua.clinfo.Row
+---@param subject clua.clinfo.Subject
+---@return any
+local function may_concern(row, subject)
+  local query = queries.rows[row[2]]
+  return not query or subject.info[query.name] ~= nil or subject.errors[query.name] or row.note
+end
+
+---@param form "human"|"raw"
+---@param section "platform"|"device"|"offline"|"loader"|string
+---@param subject? clua.clinfo.Subject leaves out lines that it has no answer for
+---@return clua.clinfo.Line[]
+function lines.of(form, section, subject)
+  local list, is_offline = {}, section == "offline"
+  for _, row in ipairs(layout[is_offline and "device" or section]) do
+    if (not subject or may_concern(row, subject)) and (not is_offline or layout.offline[row[1]]) then
+      local line = resolved[row] or resolve(row)
+      resolved[row] = line
+      if form == "human" or #line.keys == 1 then
+        list[#list + 1] = line
+      else
+        line.parts = line.parts or split(line)
+        table.move(line.parts, 1, #line.parts, #list + 1, list)
       end
     end
   end
   return list
-end)
+end
 
 ---@param subject clua.clinfo.Subject
 ---@param query clua.Query
 ---@return any value
 ---@return clua.Failure? failure neither, if it was not asked or not recorded
 function lines.answer(subject, query)
-  local value, refusal = subject.info[query.name], subject.errors[query.name]
+  local value, refusal = subject.info[query.name], subject.errors[query.name] ---@type any, clua.Failure?
   local probe = query.name == lines.KERNEL_MULTIPLE and subject.kernel_probe
   if probe then
     value, refusal = probe.multiple, probe.code and failure.new(probe.call, probe.code)
@@ -140,8 +157,11 @@ function lines.isShown(line, subject, options, has_value)
   if options.always_all_props or options.all_props and has_value then
     return true
   end
-  local query = line.queries[1]
-  return conditions.holds(line.when, subject) and (not query or line.anyway or conditions.brings(subject, query))
+  local query, row = line.queries[1], line.row
+  if row.when and not conditions.holds(row.when, subject) then
+    return false
+  end
+  return not query or query.since == "1.0" or row.anyway or conditions.brings(subject, query)
 end
 
 --- Whether --prop asks for a query.
@@ -164,7 +184,7 @@ end
 ---@param visit fun(line: clua.clinfo.Line, value: any, failure: clua.Failure?)
 function lines.eachProperty(section, entry, options, visit)
   local subject = conditions.subject(entry)
-  for _, line in ipairs(lines.raw[section]) do
+  for _, line in ipairs(lines.of("raw", section, subject)) do
     local value, refusal = lines.answer(subject, line.queries[1])
     if (value ~= nil or refusal) and lines.isShown(line, subject, options, value ~= nil) then
       if not options.props or lines.matches(line.keys[1], options.props) then

@@ -4,9 +4,9 @@
 ---@return clua.PlatformEntry[]
 return function(inventory, options)
   local platforms = table.move(inventory.platforms, 1, #inventory.platforms, 1, {})
-  local default = options.null_platform and not options.brief and inventory.null_platform
-  for _, platform in ipairs(default and inventory.platforms or {}) do
-    if platform.index == default.platform then
+  local default = options.null_platform and not options.brief and (inventory.null_platform or {}).platform
+  for _, platform in ipairs(inventory.platforms) do
+    if platform.index == default then
       platforms[#platforms + 1] = setmetatable({ index = tostring(inventory.platform_count) }, { __index = platform })
     end
   end

@@ -6,7 +6,7 @@ local text = require "clua.text"
 
 local concat, printable, HUMAN, RAW = table.concat, text.printable, terms.HUMAN, terms.RAW
 
----@alias clua.clinfo.Writer fun(value: any, row: clua.clinfo.Line, subject: clua.clinfo.Subject): string
+---@alias clua.clinfo.Writer fun(value: any, line?: clua.clinfo.Line, subject?: clua.clinfo.Subject): string
 
 ---@class clua.clinfo.Style
 ---@field human clua.clinfo.Writer given a list of values, if the row has several queries
@@ -78,8 +78,8 @@ styles.hex_list = alike(joined(" ", hex), array_of(tostring))
 styles.numbers = numbers_shown_as(joined(", ", tostring))
 styles.extents = numbers_shown_as(joined("x", tostring))
 
-styles.number = number_shown_as(function(value, row)
-  return row.unit and value .. row.unit or tostring(value)
+styles.number = number_shown_as(function(value, line)
+  return line.row.unit and value .. line.row.unit or tostring(value)
 end)
 
 styles.bool = {
@@ -201,8 +201,8 @@ local function json_bits(bits, vocabulary)
 end
 
 local function with_vocabulary(write)
-  return function(value, row)
-    return write(value, row.vocabulary)
+  return function(value, line)
+    return write(value, line.vocabulary)
   end
 end
 
@@ -210,9 +210,9 @@ styles.bits =
   { human = with_vocabulary(human_bits), raw = with_vocabulary(raw_bits), json = with_vocabulary(json_bits) }
 
 local function each_set(write, join)
-  return function(sets, row)
+  return function(sets, line)
     return join(map(sets, function(bits)
-      return write(bits, row.vocabulary)
+      return write(bits, line.vocabulary)
     end))
   end
 end
@@ -224,9 +224,9 @@ styles.bit_sets = {
 }
 
 styles.checklist = {
-  human = function(bits, row, subject)
-    local lines, rest = { "" }, bits & ~(row.vocabulary.silent or 0)
-    for _, term in ipairs(row.vocabulary) do
+  human = function(bits, line, subject)
+    local lines, rest = { "" }, bits & ~(line.vocabulary.silent or 0)
+    for _, term in ipairs(line.vocabulary) do
       if conditions.holds(term.when, subject) then
         lines[#lines + 1] = columns.label("    " .. term[HUMAN])
           .. ((term.when or bits & term.value ~= 0) and "Yes" or "No")
@@ -241,8 +241,8 @@ styles.checklist = {
 }
 
 local function named(name, form, join)
-  return function(value, row)
-    return join(name(row.vocabulary, value, form))
+  return function(value, line)
+    return join(name(line.vocabulary, value, form))
   end
 end
 
@@ -256,10 +256,10 @@ styles.enums = {
 
 --- A zero ends each group.
 local function interop_groups(form, separator)
-  return function(values, row)
+  return function(values, line)
     local groups, group = {}, nil
     for _, value in ipairs(values) do
-      local name = value ~= 0 and terms.ofValue(row.vocabulary, value, form) or nil
+      local name = value ~= 0 and terms.ofValue(line.vocabulary, value, form) or nil
       group = name and (group or #groups + 1)
       if group then
         groups[group] = groups[group] and groups[group] .. " " .. name or name
@@ -312,25 +312,25 @@ end, array_of(quote))
 
 -- Structs
 
-local function true_members(struct, row)
+local function true_members(struct, line)
   local names = {}
-  for _, member in ipairs(row.queries[1].members) do
+  for _, member in ipairs(line.queries[1].members) do
     names[#names + 1] = struct[member.name] and member.name or nil
   end
   return names
 end
 
 styles.dot_product = {
-  human = function(struct, row)
-    return (concat(true_members(struct, row), ", "):gsub("_accelerated", ""):gsub("_", " "))
+  human = function(struct, line)
+    return (concat(true_members(struct, line), ", "):gsub("_accelerated", ""):gsub("_", " "))
   end,
-  raw = function(struct, row)
-    return concat(true_members(struct, row), " | ")
+  raw = function(struct, line)
+    return concat(true_members(struct, line), " | ")
   end,
-  json = function(struct, row)
+  json = function(struct, line)
     return "{ "
       .. concat(
-        map(row.queries[1].members, function(member)
+        map(line.queries[1].members, function(member)
           return ('"%s" : %s'):format(member.name, struct[member.name])
         end),
         ", "
@@ -368,9 +368,9 @@ end
 
 local function each_joined(separator, suffix)
   return {
-    human = function(values, row)
+    human = function(values, line)
       local parts = {}
-      for position = 1, #row.queries do
+      for position = 1, #line.queries do
         parts[position] = or_unknown(values[position])
       end
       return concat(parts, separator) .. suffix

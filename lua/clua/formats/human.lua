@@ -34,7 +34,7 @@ end
 ---@param subject clua.clinfo.Subject
 ---@return string
 local function note_of(line, subject)
-  return line.note and "(" .. (conditions.providers[line.note](subject) or "n/a") .. ")" or ""
+  return line.row.note and "(" .. (conditions.providers[line.row.note](subject) or "n/a") .. ")" or ""
 end
 
 ---@param line clua.clinfo.Line
@@ -45,7 +45,7 @@ local function value_text(line, subject, value)
   local shown = styles[line.style].human(value, line, subject)
   if line.style == "checklist" then
     return note_of(line, subject) .. shown
-  elseif line.note then
+  elseif line.row.note then
     return shown .. " " .. note_of(line, subject)
   end
   return shown == "" and line.queries[1].object == "device" and NONE or shown
@@ -58,7 +58,7 @@ end
 local function text_of(line, subject, options)
   if not line.queries[1] then
     return lines.isShown(line, subject, options, true) and note_of(line, subject) or nil
-  elseif line.when and line.when == line.note and not conditions.holds(line.when, subject) then
+  elseif line.row.when and line.row.when == line.row.note and not conditions.holds(line.row.when, subject) then
     return subject.extensions and NONE
   end
   local value, refusal = answer_of(line, subject)
@@ -73,12 +73,12 @@ end
 
 local function add_rows(page, section, entry, _, options)
   local subject = conditions.subject(entry)
-  for _, line in ipairs(lines.human[section]) do
+  for _, line in ipairs(lines.of("human", section, subject)) do
     local shown = (not options.props or lines.matches(line.keys[1] or "", options.props))
       and text_of(line, subject, options)
     if shown then
-      line.padded = line.padded or columns.label(line.label)
-      page[#page + 1] = line.padded .. shown
+      line.human_start = line.human_start or columns.label(line.row[1])
+      page[#page + 1] = line.human_start .. shown
     end
   end
 end

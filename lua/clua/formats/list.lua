@@ -23,7 +23,7 @@ end
 ---@param is_brief? boolean
 local function write_devices(platform, out, forms, is_brief)
   local offline = platform.offline_devices or {}
-  local last = offline[#offline] or platform.devices[#platform.devices]
+  local last = offline[#offline] or platform.devices[#platform.devices] ---@type clua.DeviceEntry?
   -- With -d, clinfo draws the branch as it is in the whole tree.
   if is_brief and last and not offline[1] and last.index ~= platform.index .. ":" .. platform.device_count - 1 then
     last = nil

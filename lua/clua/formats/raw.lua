@@ -10,9 +10,9 @@ local LOADER_PREFIX = "[OCLICD/*] "
 
 local function add_rows(page, section, entry, prefix, options)
   lines.eachProperty(section, entry, options, function(line, value, refusal)
-    line.padded_key = line.padded_key or columns.label("  " .. line.keys[1])
+    line.raw_start = line.raw_start or columns.label("  " .. line.keys[1])
     local shown = refusal and refusal_text(refusal) or styles[line.style].raw(value, line)
-    page[#page + 1] = prefix .. line.padded_key .. shown
+    page[#page + 1] = prefix .. line.raw_start .. shown
   end)
 end
 
@@ -32,7 +32,7 @@ end
 ---@param platform clua.PlatformEntry
 ---@return string
 local function short_name(platform)
-  return printable(platform.info.CL_PLATFORM_ICD_SUFFIX_KHR or "P" .. platform.index)
+  return printable(platform.info.CL_PLATFORM_ICD_SUFFIX_KHR or ("P" .. platform.index))
 end
 
 --- All prefixes are as wide as the longest name and the highest count need.

@@ -8,6 +8,7 @@ local Refusal = {}
 
 --- Gives up on the file.
 ---@param message string
+---@return any ... never
 function entries.refuse(message, ...)
   error(setmetatable({ message = message:format(...) }, Refusal))
 end

@@ -20,7 +20,7 @@ end
 ---@return table? record
 ---@return string? message
 return function(saved)
-  local is_read, result = pcall(read, saved)
+  local is_read, result = pcall(read, saved) ---@type boolean, any
   if is_read then
     return record.fromInventory(result)
   elseif entries.isRefusal(result) then

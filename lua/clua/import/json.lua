@@ -96,7 +96,7 @@ local function add_entry(inventory, list, section, object)
   for key, value in pairs(expect_table(object, "a " .. section)) do
     members[split_key(key)] = value
   end
-  for _, line in ipairs(lines.raw[section]) do
+  for _, line in ipairs(lines.of("raw", section)) do
     local value = raw_text(members[line.keys[1]], line)
     if value then
       entries.store(entry, line, value, values.raw[line.style])

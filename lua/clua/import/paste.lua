@@ -1,8 +1,6 @@
 --- Undoes what terminals, mail, logs and web pages do to text, and gives its lines.
 local text = require "clua.text"
 
-local WIDEST_TERMINAL = 300
-
 --- What a quotation or a log puts before each line is what stands before the first; its digits may change.
 ---@param lead string
 ---@return string pattern
@@ -13,26 +11,9 @@ end
 ---@class clua.import.Line
 ---@field text string trimmed
 ---@field number integer
----@field is_full boolean it fills a terminal that broke long lines, so the next may be its rest
 ---@field width integer
 ---@field indent string
 ---@field trail string
-
---- A terminal's width shows as several lines of the greatest length.
----@param lines clua.import.Line[]
-local function mark_full_lines(lines)
-  local widest, count = 0, 0
-  for _, line in ipairs(lines) do
-    if line.width > widest then
-      widest, count = line.width, 0
-    end
-    count = line.width == widest and count + 1 or count
-  end
-  for _, line in ipairs(count > 1 and widest <= WIDEST_TERMINAL and lines or {}) do
-    -- Lists of versions have lines of one length too.
-    line.is_full = line.width == widest and not line.text:find "%.%d+%)$"
-  end
-end
 
 local paste = { LINE_LIMIT = 1000000 }
 
@@ -60,7 +41,6 @@ function paste.lines(plain, lead)
       lines[#lines + 1] = { text = trimmed, number = number, width = #line, indent = indent, trail = trail }
     end
   end
-  mark_full_lines(lines)
   return lines
 end
 

@@ -1,8 +1,8 @@
 --- Finds the layout's rows among the lines of human or raw output.
-local columns = require "clua.clinfo.columns"
 local layout = require "clua.clinfo.layout"
 local lines = require "clua.clinfo.lines"
 local text = require "clua.text"
+local wrapping = require "clua.import.wrapping"
 
 --- A line of the file. A known one has a section; those after it that have none are its `more`.
 ---@class clua.import.Row: clua.import.Line
@@ -21,8 +21,8 @@ local LONGEST_LABEL = 80
 local function make_labels(form)
   local labels = {}
   for _, section in ipairs { "platform", "device", "loader" } do
-    for _, line in ipairs(lines[form][section]) do
-      local names = { text.trim(line.label), table.unpack(line.formerly or {}) }
+    for _, line in ipairs(lines.of(form, section)) do
+      local names = { text.trim(line.row[1]), table.unpack(line.row.formerly or {}) }
       if form == "raw" then
         names = { line.keys[1], line.queries[1].name, table.unpack(line.queries[1].aliases or {}) }
       end
@@ -55,6 +55,7 @@ end
 local function split_at_known(line, labels)
   local label, value = "", line
   for stop in (line:sub(1, LONGEST_LABEL) .. " "):gmatch "%S()%s" do
+    ---@cast stop any
     local start = line:sub(1, stop - 1):gsub("%s+", " ")
     if labels[start] then
       label, value = start, text.trim(line:sub(stop))
@@ -77,65 +78,13 @@ local function identify(row, form, has_gaps)
     return
   elseif form == "raw" then
     row.label, row.value = line:gsub("^%[[^%]]*/[-*%d]+%]", "", 1):match "^%s*(%S*)%s*(.*)"
-  elseif has_gaps then
+  elseif has_gaps and not row.parts then
     row.label, row.value = split_at_gap(line)
   else
     row.label, row.value = split_at_known(line, labels)
   end
   local known = labels[row.label] or {}
   row.section, row.line, row.title = known.section, known.line, known.title
-end
-
---- How a line continues a list of extensions or kernels that something wrapped: the text between them, if it does.
----@param row clua.import.Row
----@param previous clua.import.Row
----@param line clua.import.Row
----@return string?
-local function list_joint(row, previous, line)
-  local separator = row.line and row.line.queries[1] and row.line.queries[1].separator
-  if not separator or previous.width < 60 then
-    return nil
-  elseif separator ~= " " then
-    return line.text:find "^[%w_;.]+$" and "" or nil
-  end
-  local first, rest = line.text:match "^([%w_]+)(.*)"
-  if not first or (rest .. " "):gsub(" cl%a*_[%w_]*", ""):gsub(" cl?%a? $", ""):find "%S" then
-    return nil
-  end
-  return first:find "^cl%a*_" and " " or ""
-end
-
---- Adds to a list the lines after it that are only its rest.
----@param row clua.import.Row
-local function unwrap_list(row)
-  local pieces, previous = { row.value }, row
-  for _, line in ipairs(row.more) do
-    local joint = line.number == previous.number + 1 and list_joint(row, previous, line)
-    if not joint then
-      break
-    end
-    pieces[#pieces + 1], previous = joint .. line.text, line
-  end
-  row.value = table.concat(pieces)
-end
-
---- Joins each line that a terminal broke. `identify` has seen the pieces, and must see the whole again.
----@param pieces clua.import.Row[]
----@return clua.import.Row[]
-local function unbroken(pieces)
-  local whole = {}
-  for position, piece in ipairs(pieces) do
-    local previous = pieces[position - 1] or {}
-    local is_rest = previous.is_full and piece.number == previous.number + 1 and #piece.indent < columns.LABEL_WIDTH
-    if is_rest and not piece.section then
-      local line = whole[#whole]
-      line.parts = line.parts or { line.text }
-      table.insert(line.parts, previous.trail .. piece.indent .. piece.text)
-    else
-      whole[#whole + 1] = piece
-    end
-  end
-  return whole
 end
 
 ---@param file_lines clua.import.Row[]
@@ -148,7 +97,7 @@ return function(file_lines, form, has_gaps)
     identify(line, form, has_gaps)
   end
   local rows = {}
-  for _, line in ipairs(unbroken(file_lines)) do
+  for _, line in ipairs(wrapping.join(file_lines)) do
     if line.parts then
       line.text = table.concat(line.parts)
       identify(line, form, has_gaps)
@@ -160,7 +109,7 @@ return function(file_lines, form, has_gaps)
     end
   end
   for _, row in ipairs(rows) do
-    unwrap_list(row)
+    wrapping.joinList(row)
   end
   return rows
 end

@@ -106,7 +106,7 @@ local function entry_for(state, row)
   elseif state.place == "loader" then
     return nil
   elseif key == "CL_PLATFORM_NAME" or key == "CL_DEVICE_NAME" and state.list then
-    state.entry = entries.add(state.inventory, row.section == "platform" and state.inventory.platforms or state.list)
+    state.entry = entries.add(state.inventory, row.section == "device" and state.list or state.inventory.platforms)
     state.entry.section = row.section
   end
   if not state.entry or state.entry.section ~= row.section then

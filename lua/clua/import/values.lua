@@ -18,8 +18,8 @@ local function bits_of(digits)
   if hex then
     return #hex <= 16 and tonumber(hex, 16) or nil
   end
-  local number = digits and unsigned.parse(digits)
-  return unsigned.is(number) and number.bits or number --[[@as integer?]]
+  local number = digits and unsigned.parse(digits) ---@type any
+  return unsigned.is(number) and number.bits or number
 end
 
 --- clinfo reads some 4-byte answers as 8 bytes, and prints a negative one as unsigned.
@@ -161,17 +161,19 @@ local function name_version_line(line)
   return name_version(line:match "^(.*%S)%s+(0%w*) %(%d+%.%d+%.%d+%)$")
 end
 
---- Lines that are a driver's noise are passed over, but not one that may be a broken item.
+--- Noise is passed over. A terminal may have put an item's version on a line of its own.
 function human.name_versions(value, _, more)
-  local list = { name_version_line(value) }
-  for _, row in ipairs(more) do
-    local item = name_version_line(row.text)
-    if not item and (row.text:find "%.%d+%)$" or row.text:find "^[%w_]+$") then
+  local list, lone_name = {}, nil
+  for position = value == "" and 1 or 0, #more do
+    local line = position == 0 and value or more[position].text
+    local item = name_version_line(lone_name and lone_name .. " " .. line or line)
+    if lone_name and not (item and line:find "^0") or not item and line:find "%.%d+%)$" then
       return nil
     end
     list[#list + 1] = item
+    lone_name = not item and (position == 0 or line:find "^[%w_-]+$" or line == "OpenCL C") and line or nil
   end
-  return (value == "" or name_version_line(value)) and list or nil
+  return not lone_name and list or nil
 end
 
 -- Enums and bit fields

@@ -48,7 +48,7 @@ end
 ---@param platform clua.Platform
 ---@return string
 local function success(platform)
-  local suffix = core.answer(platform, cl.CL_PLATFORM_ICD_SUFFIX_KHR) or "P" .. places.index(platform)
+  local suffix = core.answer(platform, cl.CL_PLATFORM_ICD_SUFFIX_KHR) or ("P" .. places.index(platform))
   return "Success [" .. suffix .. "]"
 end
 
