@@ -79,6 +79,22 @@ local function man_page(root)
   })
 end
 
+-- `dump --format` takes a file too, so the script itself cannot list its choices.
+local function offer_formats(root)
+  local names = {}
+  for module in pairs(package.preload) do
+    names[#names + 1] = module:match "^clua%.formats%.(%a+)$"
+  end
+  table.sort(names)
+  for _, command in ipairs(root._commands) do
+    for _, option in ipairs(command._name == "dump" and command._options or {}) do
+      if option._name == "--format" then
+        option:choices(names)
+      end
+    end
+  end
+end
+
 local function write(name, text)
   local file = assert(io.open(folder .. "/" .. name, "w"))
   assert(file:write(text))
@@ -90,6 +106,7 @@ for _, path in ipairs(script_paths) do
   add_script(root, path)
 end
 write("clua.1", (man_page(root)))
+offer_formats(root)
 write("clua.bash", root:get_bash_complete())
 -- Unlike argparse's commands, a script may also be a file.
 write("_clua", (root:get_zsh_complete():gsub('_describe "command" commands', '_describe "script" commands\n  _files')))

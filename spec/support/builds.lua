@@ -1,0 +1,36 @@
+-- Builds and installs clua as its users do.
+local shell = require "spec.support.shell"
+
+local builds = {}
+
+-- Runs lines of sh with nothing that leads to the specs' own build, and gives their output. Raises if one fails.
+function builds.sh(code, folder, variables)
+  local env = { LUA_PATH = false, LUA_CPATH = false, CLUA_BUILD = false, CMAKE_BUILD_PARALLEL_LEVEL = "2" }
+  for name, value in pairs(variables or {}) do
+    env[name] = value
+  end
+  local result = shell.run({ "sh", "-ec", code }, { cwd = folder, env = env, timeout = 900 })
+  assert(result.status == 0, ("%s\nended with %d:\n%s%s"):format(code, result.status, result.stdout, result.stderr))
+  return result.stdout
+end
+
+-- A git repository with a copy of the working tree, on the branch main.
+function builds.checkout()
+  local folder = shell.tempdir() .. "/clua"
+  builds.sh(
+    [[mkdir "$COPY"
+      git ls-files -z --cached --others --exclude-standard | tar --null --ignore-failed-read -cT - | tar -xC "$COPY"
+      cd "$COPY" && git init -qb main && git add -A && git -c user.name=spec -c user.email=spec@localhost commit -qm Copy]],
+    nil,
+    { COPY = folder }
+  )
+  return folder
+end
+
+-- Runs the commands of a block in docs/installing.md, but for those with sudo: a spec leaves the system alone.
+function builds.follow(heading, checkout)
+  local code = require("spec.support.docs").page("docs/installing.md"):block(heading, "sh")
+  return builds.sh(code:gsub("sudo [^\n]*", ""), checkout)
+end
+
+return builds
