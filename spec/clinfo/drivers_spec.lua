@@ -181,6 +181,13 @@ describe("dump", function()
     assert.matches("%(Altera%) +%-3 C\n", report)
   end)
 
+  it("shows no partition for a root device that gives only the ending zero", function()
+    assert.matches(
+      "Made by partition +%(n/a%)\n",
+      clinfo.ours(scripted.devices { { CL_DEVICE_PARTITION_TYPE = { 0 } } })
+    )
+  end)
+
   it("shows the preferred widths of an OpenCL 1.0 device that has no native ones", function()
     local info = { CL_DEVICE_VERSION = "OpenCL 1.0 old", CL_DEVICE_NATIVE_VECTOR_WIDTH_INT = scripted.refuse() }
     assert.matches("\n    int +1 / %? *\n", clinfo.ours(scripted.devices { info }))

@@ -116,6 +116,10 @@ Call begin_query(const char *name, const cl_device_id *devices, cl_uint count, c
   return call;
 }
 
+Output output(size_t capacity, void *bytes, size_t *size) {
+  return (Output){capacity, bytes, size};
+}
+
 static cl_int refuse(const Call *call, Output out) {
   if (call->garbage && out.bytes)
     memset(out.bytes, GARBAGE_BYTE, out.capacity);

@@ -99,7 +99,7 @@ cl_int release_context(cl_context context) {
 
 cl_int get_context_info(cl_context context, cl_context_info query, size_t capacity, void *bytes,
                         size_t *size) {
-  Output out = {capacity, bytes, size};
+  Output out = output(capacity, bytes, size);
   Call call = begin_query("clGetContextInfo", context->devices, context->device_count, query, out);
   switch (query) {
   case CL_CONTEXT_REFERENCE_COUNT:

@@ -58,7 +58,7 @@ static void *read_pointer(char **cursor, Kind kind, cl_platform_id platform) {
   if (kind == KIND_STRINGS)
     return read_text(cursor);
   long long index = read_number(cursor);
-  return index < 0 ? NULL : &platform->devices[index];
+  return index < 0 || !platform ? NULL : &platform->devices[index];
 }
 
 static void read_value(char **cursor, Answer *answer, cl_platform_id platform) {

@@ -57,7 +57,7 @@ static cl_int reply_for_sub_device(const Call *call, Output out, cl_device_id de
 
 cl_int get_device_info(cl_device_id device, cl_device_info query, size_t capacity, void *bytes,
                        size_t *size) {
-  Output out = {capacity, bytes, size};
+  Output out = output(capacity, bytes, size);
   Call call = begin_query("clGetDeviceInfo", &device, 1, query, out);
   if (query == CL_DEVICE_PLATFORM && !find_answer(&device->answers, query))
     return reply(&call, out, &device->platform, sizeof(cl_platform_id));

@@ -112,6 +112,7 @@ void read_description(const char *path);
 const Answer *find_answer(const Answers *answers, cl_uint query);
 
 /* call.c */
+Output output(size_t capacity, void *bytes, size_t *size);
 cl_int begin(Call *call);
 cl_int begin_on(const char *name, const cl_device_id *devices, cl_uint count);
 Call begin_query(const char *name, const cl_device_id *devices, cl_uint count, cl_uint query, Output out);

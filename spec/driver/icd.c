@@ -43,7 +43,7 @@ static cl_int get_platform_ids(cl_uint capacity, cl_platform_id *platforms, cl_u
 
 static cl_int get_platform_info(cl_platform_id platform, cl_platform_info query, size_t capacity, void *bytes,
                                 size_t *size) {
-  Output out = {capacity, bytes, size};
+  Output out = output(capacity, bytes, size);
   Call call = {.name = "clGetPlatformInfo",
                .platform = platform ? platform : driver.platforms,
                .query = query,

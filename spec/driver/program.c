@@ -77,7 +77,7 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devi
 
 cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info query, size_t capacity,
                       void *bytes, size_t *size) {
-  Output out = {capacity, bytes, size};
+  Output out = output(capacity, bytes, size);
   Call call = begin_query("clGetProgramBuildInfo", &device, 1, query, out);
   if (query == CL_PROGRAM_BUILD_STATUS)
     return reply_uint(&call, out, (cl_uint)atomic_load(&program->status));
@@ -126,7 +126,7 @@ cl_int create_kernels(cl_program program, cl_uint capacity, cl_kernel *kernels, 
 }
 
 cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info query, size_t capacity, void *bytes, size_t *size) {
-  Output out = {capacity, bytes, size};
+  Output out = output(capacity, bytes, size);
   cl_context context = kernel->program->context;
   Call call = begin_query("clGetKernelInfo", context->devices, context->device_count, query, out);
   if (query == CL_KERNEL_FUNCTION_NAME)
@@ -136,7 +136,7 @@ cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info query, size_t capacity, 
 
 cl_int get_work_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
                            size_t capacity, void *bytes, size_t *size) {
-  Output out = {capacity, bytes, size};
+  Output out = output(capacity, bytes, size);
   if (!device)
     device = kernel->program->context->devices[0];
   Call call = begin_query("clGetKernelWorkGroupInfo", &device, 1, query, out);

@@ -184,6 +184,12 @@ describe("saved clinfo output", function()
     end
   end)
 
+  it("does not take the first half of a lone wrapped value", function()
+    local text = clinfo.theirs(scripted.devices { {} }):gsub("relaxed, acquire", "relaxed,\nacquire")
+    local device = assert(load(text)).devices()[1]
+    assert.equal(cl.CLUA_NOT_RECORDED, select(3, device:getInfo "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES"))
+  end)
+
   it("reads the labels and forms of older versions", function()
     local info =
       { CL_DEVICE_EXTENSIONS = "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD = { type = 1, bus = 0xC3 } }

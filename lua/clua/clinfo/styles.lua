@@ -74,13 +74,21 @@ end
 styles.text = alike(printable, quote)
 styles.texts = alike(joined(" ", printable), array_of(quote))
 styles.hex = alike(hex, tostring)
-styles.hex_list = alike(joined(" ", hex), array_of(tostring))
 styles.numbers = numbers_shown_as(joined(", ", tostring))
 styles.extents = numbers_shown_as(joined("x", tostring))
 
 styles.number = number_shown_as(function(value, line)
   return line.row.unit and value .. line.row.unit or tostring(value)
 end)
+
+--- A root device gives no properties, or only the zero that ends them.
+styles.partition_made = {
+  human = function(properties)
+    return properties[1] == 0 and "" or joined(" ", hex)(properties)
+  end,
+  raw = joined(" ", hex),
+  json = array_of(tostring),
+}
 
 styles.bool = {
   human = function(value)

@@ -14,9 +14,9 @@ function entries.refuse(message, ...)
 end
 
 ---@param error_value any
----@return boolean
-function entries.isRefusal(error_value)
-  return getmetatable(error_value) == Refusal
+---@return string? message if the error came from `refuse`
+function entries.causeOf(error_value)
+  return getmetatable(error_value) == Refusal and error_value.message or nil
 end
 
 function entries.refuseTwoRuns()

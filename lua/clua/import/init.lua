@@ -20,11 +20,9 @@ end
 ---@return table? record
 ---@return string? message
 return function(saved)
-  local is_read, result = pcall(read, saved) ---@type boolean, any
+  local is_read, result = pcall(read, saved)
   if is_read then
-    return record.fromInventory(result)
-  elseif entries.isRefusal(result) then
-    return nil, result.message
+    return record.fromInventory(result), nil
   end
-  error(result, 0)
+  return nil, entries.causeOf(result) or error(result, 0)
 end

@@ -12,6 +12,8 @@ local wrapping = require "clua.import.wrapping"
 ---@field label string
 ---@field value string
 ---@field parts? string[] of a line that was broken
+---@field last_number? integer the line of its last part
+---@field may_be_cut? boolean the next line may be the rest of its value
 ---@field more clua.import.Row[]
 
 local LONGEST_LABEL = 80

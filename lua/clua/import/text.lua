@@ -125,7 +125,9 @@ local function add_property(state, row)
     refuse_cut("the device at line %d has no name", row.number)
   end
   local is_empty = state.form == "human" and row.value == "(n/a)"
-  entries.store(entry, line, is_empty and "" or row.value, values[state.form][line.style], row.more)
+  local read = (not row.may_be_cut or line.style == "checklist" and state.form == "human")
+    and values[state.form][line.style]
+  entries.store(entry, line, is_empty and "" or row.value, read or nil, row.more)
   -- clinfo prints the width of a plain 2D image in its place.
   local info = entry.info
   if state.form == "human" and info.CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL == info.CL_DEVICE_IMAGE2D_MAX_WIDTH then

@@ -47,7 +47,7 @@ local function find_joints(lines)
       if lines[position - 1].width >= widest - 1 then
         rests[#rests + 1] = position
       else
-        early_count = early_count + 1
+        early_count, lines[position - 1].may_be_cut = early_count + 1, true
       end
     end
   end
@@ -72,6 +72,7 @@ function wrapping.join(lines)
     if joints[line] then
       local start = whole[#whole]
       start.parts = start.parts or { start.text }
+      start.last_number, start.may_be_cut = line.number, line.may_be_cut
       table.insert(start.parts, joints[line] .. line.text)
     else
       whole[#whole + 1] = line
@@ -101,7 +102,7 @@ function wrapping.joinList(row)
   local separator = row.line and row.line.queries[1] and row.line.queries[1].separator
   local pieces, previous = { row.value }, row
   for _, line in ipairs(separator and row.more or {}) do
-    local may_continue = line.number == previous.number + 1
+    local may_continue = line.number == (previous.last_number or previous.number) + 1
       and (previous.width >= SHORTEST_WRAPPED_LIST or row.value == "")
     local joint = may_continue and list_joint(separator --[[@as string]], line.text)
     if not joint then
@@ -109,6 +110,7 @@ function wrapping.joinList(row)
     end
     pieces[#pieces + 1], previous = joint .. line.text, line
   end
+  row.may_be_cut = row.may_be_cut and not separator or row.value:find "[,|]$" ~= nil and row.more[1] ~= nil
   row.value = table.concat(pieces):match "^ ?(.*)"
 end
 
