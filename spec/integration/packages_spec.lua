@@ -102,8 +102,10 @@ describe("an installed prefix that has moved, with the checkout gone,", function
 
     it("as C++", function()
       local commands = [[
-        { printf '#include <clua.h>\n#include <lua.hpp>\n'; sed 's/= lua_touserdata/= (Choice *)lua_touserdata/' host.c; } >host.cpp
-        c++ -std=c++20 -Wall -Werror host.cpp -o host $(pkg-config --cflags --libs clua lua5.4 OpenCL) -Wl,-rpath,$PREFIX/lib]]
+        printf '#include <clua.h>\n#include <lua.hpp>\n' >host.cpp
+        sed 's/= lua_touserdata/= (Choice *)lua_touserdata/' host.c >>host.cpp
+        c++ -std=c++20 -Wall -Werror host.cpp -o host $(pkg-config --cflags --libs clua lua5.4 OpenCL)
+        export LD_LIBRARY_PATH=$PREFIX/lib]]
       assert.equal("made a context on Large\n", build_and_run(commands))
     end)
 
@@ -202,7 +204,9 @@ describe("FetchContent", function()
     shell.write(parent .. "/CMakeLists.txt", lists .. embedding:block("With FetchContent", "cmake"))
     sh(
       [[cp "$CLUA"/examples/host/host.c "$CLUA"/examples/host/policy.lua .
-        cmake -B build -DCLUA_REPOSITORY="file://$CLUA" && cmake --build build && cmake --install build --prefix installed
+        cmake -B build -DCLUA_REPOSITORY="file://$CLUA"
+        cmake --build build
+        cmake --install build --prefix installed
         rm -rf "$CLUA" build/_deps/clua-src]],
       parent,
       { CLUA = checkout }

@@ -20,7 +20,8 @@ function builds.checkout()
   builds.sh(
     [[mkdir "$COPY"
       git ls-files -z --cached --others --exclude-standard | tar --null --ignore-failed-read -cT - | tar -xC "$COPY"
-      cd "$COPY" && git init -qb main && git add -A && git -c user.name=spec -c user.email=spec@localhost commit -qm Copy]],
+      cd "$COPY" && git init -qb main && git add -A
+      git -c user.name=spec -c user.email=spec@localhost commit -qm Copy]],
     nil,
     { COPY = folder }
   )

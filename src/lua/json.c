@@ -117,7 +117,7 @@ typedef struct {
 } Place;
 
 static json_object *attach(lua_State *L, Place place, json_object *value) {
-  if (!place.parent) {
+  if (place.root) {
     *place.root = value;
   } else if (place.key ? json_object_object_add(place.parent, place.key, value)
                        : json_object_array_add(place.parent, value)) {

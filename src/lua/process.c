@@ -13,8 +13,6 @@
 
 enum { HOST_NAME_SIZE = 256, CHILD_OUTPUT_LIMIT = 1 << 28 };
 
-extern char **environ;
-
 // The strings stay alive in the table, and the array in a userdata that is left on the stack.
 static char **check_strings(lua_State *L, int index) {
   luaL_checktype(L, index, LUA_TTABLE);

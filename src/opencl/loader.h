@@ -9,16 +9,31 @@
 
 #define LOADER_NAME "libOpenCL.so.1"
 
-#define ENTRY_POINTS(X)                                                                                      \
-  X(clGetPlatformIDs)                                                                                        \
-  X(clGetPlatformInfo)                                                                                       \
-  X(clGetDeviceIDs)                                                                                          \
-  X(clGetDeviceInfo)                                                                                         \
-  X(clCreateSubDevices) X(clRetainDevice) X(clReleaseDevice) X(clCreateContext) X(clCreateContextFromType)   \
-      X(clRetainContext) X(clReleaseContext) X(clGetContextInfo) X(clGetSupportedImageFormats)               \
-          X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo) X(clReleaseProgram)        \
-              X(clCreateKernelsInProgram) X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) X(clReleaseKernel)  \
-                  X(clGetExtensionFunctionAddress)
+// clang-format off
+#define ENTRY_POINTS(X) \
+  X(clGetPlatformIDs) \
+  X(clGetPlatformInfo) \
+  X(clGetDeviceIDs) \
+  X(clGetDeviceInfo) \
+  X(clCreateSubDevices) \
+  X(clRetainDevice) \
+  X(clReleaseDevice) \
+  X(clCreateContext) \
+  X(clCreateContextFromType) \
+  X(clRetainContext) \
+  X(clReleaseContext) \
+  X(clGetContextInfo) \
+  X(clGetSupportedImageFormats) \
+  X(clCreateProgramWithSource) \
+  X(clBuildProgram) \
+  X(clGetProgramBuildInfo) \
+  X(clReleaseProgram) \
+  X(clCreateKernelsInProgram) \
+  X(clGetKernelInfo) \
+  X(clGetKernelWorkGroupInfo) \
+  X(clReleaseKernel) \
+  X(clGetExtensionFunctionAddress)
+// clang-format on
 
 #define CALL_CONSTANT(name) CALL_##name,
 typedef enum { CALL_NONE, ENTRY_POINTS(CALL_CONSTANT) } Call;

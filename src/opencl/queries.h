@@ -10,18 +10,31 @@
 typedef enum { KIND_PLATFORM, KIND_DEVICE, KIND_CONTEXT, KIND_PROGRAM, KIND_KERNEL, KIND_LOADER } Kind;
 
 // X(constant, name in Lua, size of one element)
-#define VALUE_TYPES(X)                                                                                       \
-  X(BOOL, bool, 4)                                                                                           \
-  X(INT, int, 4)                                                                                             \
-  X(UINT, uint, 4)                                                                                           \
-  X(ULONG, ulong, 8)                                                                                         \
-  X(SIZE, size, sizeof(size_t))                                                                              \
-  X(VERSION, version, 4) X(ENUM, enum, 4) X(BITS, bits, 8) X(PROPERTY, property, sizeof(intptr_t))           \
-      X(PROPERTY64, property64, 8) X(STRING, string, 1) X(BYTES, bytes, 1) X(UUID, uuid, 16)                 \
-          X(LUID, luid, 8) X(CSTRING, cstring, sizeof(void *)) X(PLATFORM, platform, sizeof(void *))         \
-              X(DEVICE, device, sizeof(void *)) X(NAME_VERSION, name_version, 68)                            \
-                  X(PCI_BUS_INFO, pci_bus_info, 16) X(TOPOLOGY_AMD, topology_amd, 24)                        \
-                      X(DOT_PRODUCT, dot_product, 24) X(QUEUE_FAMILY, queue_family, 88)
+// clang-format off
+#define VALUE_TYPES(X) \
+  X(BOOL, bool, 4) \
+  X(INT, int, 4) \
+  X(UINT, uint, 4) \
+  X(ULONG, ulong, 8) \
+  X(SIZE, size, sizeof(size_t)) \
+  X(VERSION, version, 4) \
+  X(ENUM, enum, 4) \
+  X(BITS, bits, 8) \
+  X(PROPERTY, property, sizeof(intptr_t)) \
+  X(PROPERTY64, property64, 8) \
+  X(STRING, string, 1) \
+  X(BYTES, bytes, 1) \
+  X(UUID, uuid, 16) \
+  X(LUID, luid, 8) \
+  X(CSTRING, cstring, sizeof(void *)) \
+  X(PLATFORM, platform, sizeof(void *)) \
+  X(DEVICE, device, sizeof(void *)) \
+  X(NAME_VERSION, name_version, 68) \
+  X(PCI_BUS_INFO, pci_bus_info, 16) \
+  X(TOPOLOGY_AMD, topology_amd, 24) \
+  X(DOT_PRODUCT, dot_product, 24) \
+  X(QUEUE_FAMILY, queue_family, 88)
+// clang-format on
 
 #define TYPE_CONSTANT(constant, name, size) TYPE_##constant,
 typedef enum { VALUE_TYPES(TYPE_CONSTANT) } ValueType;
