@@ -4,6 +4,7 @@ local failure = require "clua.failure"
 local files = require "clua.files"
 local process = require "clua.core.process"
 local read = require "clua.snapshot.read"
+local sharing = require "clua.sharing"
 
 local fleet = {}
 
@@ -19,9 +20,7 @@ function fleet.files(paths)
     if path ~= "-" and files.isFolder(path) then
       local names, message = files.list(path)
       local before, prefix = #found, path:gsub("/*$", "/", 1)
-      for _, name in
-        ipairs(names or failure.raise(message --[[@as string]]))
-      do
+      for _, name in ipairs(names or {}) do
         local status = not name:find "^%." and (files.status(prefix .. name) or { type = "file" })
         found[#found + 1] = status and status.type == "file" and prefix .. name or nil
       end
@@ -55,7 +54,7 @@ end
 --- A file without a host name stands under its own, less the ending.
 ---@param source clua.Source
 ---@param path string
-function fleet.nameHost(source, path)
+local function name_host(source, path)
   if (source.host or "") == "" then
     source.host = path == "-" and source.name or path:match "[^/]*$":gsub("(.)%.json$", "%1"):gsub("(.)%.txt$", "%1")
   end
@@ -79,10 +78,11 @@ end
 ---@return {file: string, message: string}[] unreadable
 function fleet.each(paths, visit)
   local show, unreadable = progress(#paths), {}
+  local decode = require("clua.snapshot.similar").decoder()
   for position, path in ipairs(paths) do
-    local source, message = read.file(path)
+    local source, message = read.file(path, decode)
     if source then
-      fleet.nameHost(source, path)
+      name_host(source, path)
       message = try(visit, source)
     end
     if message then
@@ -102,11 +102,14 @@ local function append(list, more)
   table.move(more, 1, #more, #list + 1, list)
 end
 
+---@class clua.Fault
+---@field host? string in a fleet
+
 --- The faults of one machine, with a refusal to list its platforms among them, each naming the host.
 ---@param part clua.Inventory
 ---@return table[]
 local function faults_of(part)
-  local faults, refusal = part.faults, part.platforms_error --[[@as table[] ]]
+  local faults, refusal = part.faults, part.platforms_error
   if refusal and not faults[1] then
     faults[1] = { call = "clGetPlatformIDs", cause = "refused", message = refusal.message }
   end
@@ -125,16 +128,20 @@ end
 function fleet.inventory(folder, options)
   local collect = require("clua.inventory").collector(options)
   local whole = { hosts = 0, platforms = {}, platform_count = 0, devices = {}, faults = {} }
+  local share_platform, share_device = sharing.new { devices = true }, sharing.new { platform = true }
   local unreadable = fleet.each(fleet.files { folder }, function(source)
     local part = collect(source)
-    for _, entries in ipairs { part.platforms, part.devices } do
-      for _, entry in ipairs(entries) do
-        entry.host = part.host
-      end
-    end
     whole.hosts, whole.platform_count = whole.hosts + 1, whole.platform_count + part.platform_count
-    append(whole.platforms, part.platforms)
-    append(whole.devices, part.devices)
+    for _, platform in ipairs(part.platforms) do
+      platform.host = part.host
+      local shared = share_platform(platform)
+      for position, device in ipairs(platform.devices) do
+        device.host, device.platform = part.host, shared
+        platform.devices[position] = share_device(device)
+      end
+      table.insert(whole.platforms, shared)
+      append(whole.devices, platform.devices)
+    end
     append(whole.faults, faults_of(part))
   end)
   for _, fault in ipairs(whole.faults) do

@@ -38,6 +38,22 @@ function support.hasVersion(object, since)
   return memory[VERSION] >= since_ranks[since]
 end
 
+local last_list, last_set
+
+--- Twins follow each other, and share one set.
+---@param list string
+---@return table<string, true>
+local function set_of(list)
+  if list ~= last_list then
+    local set = {}
+    for name in list:gmatch "%S+" do
+      set[name] = true
+    end
+    last_list, last_set = list, set
+  end
+  return last_set
+end
+
 ---@param object clua.Platform|clua.Device
 ---@return table<string, true>? extensions
 ---@return integer? code
@@ -48,11 +64,7 @@ function support.extensions(object)
     if not list then
       return nil, code
     end
-    local set = {}
-    for name in list:gmatch "%S+" do
-      set[name] = true
-    end
-    memory[EXTENSIONS] = set
+    memory[EXTENSIONS] = set_of(list)
   end
   return memory[EXTENSIONS]
 end

@@ -61,12 +61,30 @@ function text.trim(value)
   return first and value:match("^.*%S", first) or ""
 end
 
+--- A table that fills itself as it is read, which gsub reads far faster than it calls a function.
+---@param convert fun(key: string): string
+---@return table<string, string>
+local function remembering(convert)
+  return setmetatable({}, {
+    __index = function(known, key)
+      known[key] = convert(key)
+      return known[key]
+    end,
+  })
+end
+
+local HEX_OF_BYTE = remembering(function(byte)
+  return ("%02x"):format(byte:byte())
+end)
+
+local BYTE_OF_HEX = remembering(function(pair)
+  return string.char(tonumber(pair, 16))
+end)
+
 ---@param bytes string
 ---@return string
 function text.hex(bytes)
-  return (bytes:gsub(".", function(byte)
-    return ("%02x"):format(byte:byte())
-  end))
+  return (bytes:gsub(".", HEX_OF_BYTE))
 end
 
 ---@param digits string
@@ -75,9 +93,7 @@ function text.fromHex(digits)
   if #digits % 2 == 1 or digits:find "%X" then
     return nil
   end
-  return (digits:gsub("..", function(pair)
-    return string.char(tonumber(pair, 16))
-  end))
+  return (digits:gsub("..", BYTE_OF_HEX))
 end
 
 --- "79.18 GiB".

@@ -35,6 +35,7 @@ int open_json(lua_State *L);
 int open_files(lua_State *L);
 int open_process(lua_State *L);
 int open_linker(lua_State *L);
+int open_lines(lua_State *L);
 int open_accounts(lua_State *L);
 
 static inline void set_string(lua_State *L, const char *key, const char *value) {

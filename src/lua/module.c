@@ -23,6 +23,7 @@ static const luaL_Reg native_modules[] = {{"clua.core", open_core},
                                           {"clua.core.files", open_files},
                                           {"clua.core.process", open_process},
                                           {"clua.core.linker", open_linker},
+                                          {"clua.core.lines", open_lines},
                                           {"clua.core.accounts", open_accounts},
                                           {NULL, NULL}};
 

@@ -19,11 +19,14 @@ local function without_mark(text)
   return text:find "^\xEF\xBB\xBF" and text:sub(4) or text
 end
 
+---@alias clua.Decoder fun(text: string): any, string?, integer?
+
 ---@param text string
+---@param decode clua.Decoder
 ---@return table? record
 ---@return string? message
-local function parse_snapshot(text)
-  local record, reason, offset = json.decode(text)
+local function parse_snapshot(text, decode)
+  local record, reason, offset = decode(text)
   if record == nil then
     local line = select(2, text:sub(1, offset):gsub("\n", "")) + 1
     local is_second = text:find('^%s*{%s*"clua_snapshot"', offset + 1)
@@ -43,26 +46,28 @@ local function parse_snapshot(text)
 end
 
 ---@param text string
+---@param decode? clua.Decoder in place of json.decode
 ---@return table? record
 ---@return string? message
-function read.record(text)
+function read.record(text, decode)
   local plain, message = without_mark(text)
   if not plain then
     return nil, message
   elseif not plain:find "%S" then
     return nil, "it is empty"
   elseif plain:find('"clua_snapshot"', 1, true) then
-    return parse_snapshot(plain)
+    return parse_snapshot(plain, decode or json.decode)
   end
   return require "clua.import"(plain)
 end
 
 ---@param text string
 ---@param name string for messages
+---@param decode? clua.Decoder
 ---@return clua.Source? source
 ---@return string? message
-function read.text(text, name)
-  local record, message = read.record(text)
+function read.text(text, name, decode)
+  local record, message = read.record(text, decode)
   if not record then
     return nil, name .. ": " .. message
   end
@@ -70,14 +75,15 @@ function read.text(text, name)
 end
 
 ---@param path string "-" is standard input
+---@param decode? clua.Decoder
 ---@return clua.Source? source
 ---@return string? message
-function read.file(path)
+function read.file(path, decode)
   local text, message = require("clua.files").read(require("clua.arguments").string("path", path), read.SIZE_LIMIT_MIB)
   if not text then
     return nil, message
   end
-  return read.text(text, path == "-" and "standard input" or path)
+  return read.text(text, path == "-" and "standard input" or path, decode)
 end
 
 return read
