@@ -1,0 +1,130 @@
+--- Pairs the platforms and devices of two machines, and lists what differs.
+local facts = require "clua.diff.facts"
+local profile = require "clua.diff.profile"
+
+--- One difference, for all the like-named parts that share it.
+---@class clua.Change
+---@field change "added"|"removed"|"changed"
+---@field object "machine"|"platform"|"device"
+---@field name string
+---@field indexes string[] on the second machine, or on the first for what was removed
+---@field topic? clua.Topic
+---@field from? clua.Fact
+---@field to? clua.Fact
+
+---@class clua.Comparison
+---@field changes clua.Change[]
+---@field unrecorded table<string, true>[] for each side, the topics that only the other recorded
+
+--- The surest signs first. One GPU can stand under two platforms, and twins share a name.
+-- stylua: ignore
+local MATCHES = {
+  machine = { { "name" } },
+  platform = { { "name", "codes" }, { "name" } },
+  device = {
+    { "platform", "uuid", "pci" }, { "platform", "uuid" }, { "platform", "pci" }, { "uuid" }, { "pci" },
+    { "codes", "name" }, { "platform", "name" }, { "name" },
+  },
+}
+
+---@param part clua.Part
+---@param names string[]
+---@return string?
+local function key_of(part, names)
+  local values = {}
+  for position, name in ipairs(names) do
+    if not part[name] then
+      return nil
+    end
+    values[position] = part[name]
+  end
+  return table.concat(values, "\0")
+end
+
+---@param before clua.Part[]
+---@param after clua.Part[]
+---@param matches string[][]
+---@return table<clua.Part, clua.Part> partners both ways
+local function pair_up(before, after, matches)
+  local partners = {}
+  for _, names in ipairs(matches) do
+    local waiting = {}
+    for position = #before, 1, -1 do
+      local key = not partners[before[position]] and key_of(before[position], names)
+      if key then
+        waiting[key] = waiting[key] or {}
+        table.insert(waiting[key], before[position])
+      end
+    end
+    for _, part in ipairs(next(waiting) and after or {}) do
+      local partner = not partners[part] and table.remove(waiting[key_of(part, names)] or {})
+      if partner then
+        partners[part], partners[partner] = partner, part
+      end
+    end
+  end
+  return partners
+end
+
+---@param comparison clua.Comparison
+---@return fun(part: clua.Part, change: table)
+local function collector(comparison)
+  local known = {}
+  return function(part, change)
+    local detail = change.topic and change.topic.name .. change.from.code .. change.to.code or change.change
+    local key = table.concat({ change.object, part.name, detail }, "\0")
+    if not known[key] then
+      known[key], change.name, change.indexes = change, part.name, {}
+      table.insert(comparison.changes, change)
+    end
+    table.insert(known[key].indexes, part.index or "")
+  end
+end
+
+--- Calls `visit` for each topic on which two parts do not plainly agree.
+---@param pool clua.FactPool
+---@param topics clua.Topic[]
+---@param first string codes
+---@param second string codes
+---@param visit fun(topic: clua.Topic, from: clua.Fact?, to: clua.Fact?)
+local function each_disagreement(pool, topics, first, second, visit)
+  for position, topic in ipairs(topics) do
+    local last = position * facts.CODE_SIZE
+    local from = pool.by_code[first:sub(last - facts.CODE_SIZE + 1, last)]
+    local to = pool.by_code[second:sub(last - facts.CODE_SIZE + 1, last)]
+    if from ~= to or from and from.is_fault then
+      visit(topic, from, to)
+    end
+  end
+end
+
+---@param pool clua.FactPool
+---@param before clua.Profile
+---@param after clua.Profile
+---@return clua.Comparison
+return function(pool, before, after)
+  local comparison = { changes = {}, unrecorded = { {}, {} } }
+  local add = collector(comparison)
+  for _, object in ipairs { "machine", "platform", "device" } do
+    local partners = pair_up(before[object], after[object], MATCHES[object])
+    for _, part in ipairs(before[object]) do
+      if not partners[part] then
+        add(part, { change = "removed", object = object })
+      end
+    end
+    for _, part in ipairs(after[object]) do
+      if not partners[part] then
+        add(part, { change = "added", object = object })
+      elseif partners[part].codes ~= part.codes or after.faults[1] then
+        each_disagreement(pool, profile.TOPICS[object], partners[part].codes, part.codes, function(topic, from, to)
+          if from and to then
+            add(part, { change = "changed", object = object, topic = topic, from = from, to = to })
+          elseif (from or to).error ~= "not supported" then
+            comparison.unrecorded[from and 2 or 1][topic.name] = true
+          end
+        end)
+      end
+    end
+  end
+  return comparison
+end

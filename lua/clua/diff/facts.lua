@@ -1,0 +1,126 @@
+--- Turns stored answers into facts. Equal facts are one table, so machines compare and group by identity.
+local conversion_of = require "clua.fields.convert"
+local failure = require "clua.failure"
+local objects = require "clua.objects"
+local show = require "clua.show"
+local text = require "clua.text"
+
+local facts = {}
+
+--- A value, the members of a set, or a refusal.
+---@class clua.Fact
+---@field code string short, and no other fact's
+---@field value? string|number|boolean|clua.Unsigned
+---@field items? string[] sorted
+---@field error? string
+---@field is_fault? boolean
+
+--- One thing that platforms or devices are compared by.
+---@class clua.Topic
+---@field name string
+---@field unit? string
+
+local CODE = "<I3"
+facts.CODE_SIZE = CODE:packsize()
+facts.UNRECORDED = CODE:pack(0)
+
+--- The order of these lists has a meaning.
+local ORDERED = { max_work_item_sizes = true, partition_type = true, partition_style_ext = true }
+
+--- OpenCL defines correct rounding for single precision alone, and clinfo's text has no line for it in these.
+local SHARES_FP_BITS = { half_fp_config = true, double_fp_config = true }
+
+--- Sizes above this follow the memory that is left after the firmware's and the kernel's share.
+local LARGE_SIZE, SIZE_TOLERANCE = 1 << 24, 0.02
+
+local INVALID_VALUE = failure.code "CL_INVALID_VALUE"
+
+---@class clua.FactPool
+---@field by_code table<string, clua.Fact>
+---@field private by_key table<string, clua.Fact>
+---@field private count integer
+---@field private sizes? table<string, integer[]> by topic, the sizes that stand for all near them
+local Pool = {}
+Pool.__index = Pool
+
+---@param is_tolerant boolean memory sizes within 2% of each other are equal
+---@return clua.FactPool
+function facts.pool(is_tolerant)
+  return setmetatable({ by_code = {}, by_key = {}, count = 0, sizes = is_tolerant and {} or nil }, Pool)
+end
+
+---@param fact table all but its code
+---@return string code
+function Pool:add(fact)
+  local key = fact.items and "items " .. table.concat(fact.items, "\0")
+    or fact.error and "error " .. fact.error
+    or type(fact.value) .. " " .. tostring(fact.value)
+  if not self.by_key[key] then
+    self.count = self.count + 1
+    fact.code = CODE:pack(self.count)
+    self.by_key[key], self.by_code[fact.code] = fact, fact
+  end
+  return self.by_key[key].code
+end
+
+---@param items string[] in any order, and with repeats
+---@return string code
+function Pool:addSet(items)
+  local set = {}
+  for _, item in ipairs(items) do
+    set[item] = true
+  end
+  return self:add { items = text.sortedKeys(set) }
+end
+
+---@param code integer
+---@param call? string
+---@return string code
+function Pool:addRefusal(code, call)
+  if code == failure.NOT_RECORDED then
+    return facts.UNRECORDED
+  end
+  local reason = code == INVALID_VALUE and not call and "not supported" or failure.reason(code)
+  return self:add { error = call and call .. ": " .. reason or reason, is_fault = code == failure.DRIVER_FAULT }
+end
+
+---@param query clua.Query
+---@param size any
+---@return any
+function Pool:nearSize(query, size)
+  local follows_memory = query.unit == "bytes" or query.field == "image_max_buffer_size"
+  if not (self.sizes and follows_memory and math.type(size) == "integer" and size >= LARGE_SIZE) then
+    return size
+  end
+  local known = self.sizes[query.name] or {}
+  for _, other in ipairs(known) do
+    if math.abs(size - other) <= other * SIZE_TOLERANCE then
+      return other
+    end
+  end
+  self.sizes[query.name], known[#known + 1] = known, size
+  return size
+end
+
+---@param object clua.Platform|clua.Device
+---@param query clua.Query
+---@return string code
+function Pool:addAnswer(object, query)
+  local answer, code = objects.source(object).answer(object, query.value)
+  if answer == nil then
+    return self:addRefusal(code --[[@as integer]])
+  end
+  local kind, convert = conversion_of(query)
+  local value = convert(answer, query)
+  if SHARES_FP_BITS[query.field] then
+    value.correctly_rounded_divide_sqrt = nil
+  end
+  local field = { kind = kind } ---@type table
+  local items = show.items(value, field)
+  if items and kind ~= "table" and not ORDERED[query.field] then
+    return self:addSet(items)
+  end
+  return self:add { value = items and table.concat(items, " ") or self:nearSize(query, value) }
+end
+
+return facts

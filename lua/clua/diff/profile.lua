@@ -1,0 +1,207 @@
+--- Boils a recorded machine down to what is compared. A profile keeps nothing of its file alive.
+local facts = require "clua.diff.facts"
+local failure = require "clua.failure"
+local fields = require "clua.fields"
+local objects = require "clua.objects"
+local places = require "clua.places"
+local queries = require "clua.queries"
+local recorded = require "clua.snapshot.source"
+
+local profile = {}
+
+--- The machine as a whole, a platform or a device.
+---@class clua.Part
+---@field name string
+---@field index? string
+---@field codes string of one fact for each topic, in order
+---@field platform? string a device's platform's name
+---@field uuid? string
+---@field pci? string
+
+---@class clua.Profile
+---@field host? string
+---@field machine clua.Part[] one
+---@field platform clua.Part[]
+---@field device clua.Part[]
+---@field faults clua.Fault[]
+
+--- These tell which card it is and where, not what it is like. The fields uuid and pci stand for them.
+local IDENTITY = {}
+-- stylua: ignore
+for _, name in ipairs {
+  "CL_DEVICE_UUID", "CL_DRIVER_UUID", "CL_DEVICE_LUID", "CL_DEVICE_NODE_MASK", "CL_DEVICE_PCI_BUS_INFO_KHR",
+  "CL_DEVICE_TOPOLOGY_AMD", "CL_DEVICE_PCI_BUS_ID_NV", "CL_DEVICE_PCI_SLOT_ID_NV", "CL_DEVICE_PCI_DOMAIN_ID_NV",
+} do
+  IDENTITY[queries.rows[name]] = true
+end
+
+local OTHER_TOPICS = {
+  machine = { "platforms", "loader" },
+  platform = { "devices" },
+  device = { "platform.name", "listed_twice", "kernel_probe", "image_formats", "uuid", "pci" },
+}
+
+local COMPARED = { machine = {}, platform = {}, device = {} }
+
+--- By kind of part: the compared queries, and then the other topics.
+---@type table<string, clua.Topic[]>
+profile.TOPICS = { machine = {}, platform = {}, device = {} }
+
+for kind, topics in pairs(profile.TOPICS) do
+  for _, query in ipairs(queries.of[kind] or {}) do
+    if not (query.volatile or IDENTITY[query] or query.type == "platform" or query.type == "device") then
+      table.insert(COMPARED[kind], query)
+      topics[#topics + 1] = { name = query.name == "CL_DEVICE_TYPE" and "types" or query.field, unit = query.unit }
+    end
+  end
+  for _, name in ipairs(OTHER_TOPICS[kind]) do
+    topics[#topics + 1] = { name = name }
+  end
+end
+
+---@class clua.Profiler
+---@field pool clua.FactPool
+---@field is_fleet boolean what must differ between machines is left out
+---@field private answers table<string, table> fact codes by query name and stored value
+---@field private refusals table<string|integer, string>
+---@field private images table<string, string>
+local Profiler = {}
+Profiler.__index = Profiler
+
+---@param is_fleet boolean
+---@return clua.Profiler
+function profile.profiler(is_fleet)
+  local answers = {}
+  for _, query in ipairs(queries.rows) do
+    answers[query.name] = setmetatable({}, { __mode = "k" })
+  end
+  local profiler = { pool = facts.pool(is_fleet), is_fleet = is_fleet, answers = answers, refusals = {}, images = {} }
+  return setmetatable(profiler, Profiler)
+end
+
+--- A fleet repeats few values many times, so each is decoded once.
+---@param object clua.Platform|clua.Device
+---@param compared clua.Query[]
+---@return string[] codes
+function Profiler:answerCodes(object, compared)
+  local part, codes = recorded.part(object), {}
+  local info, refused, answers, refusals = part.info, part.refused, self.answers, self.refusals
+  for position = 1, #compared do
+    local name = compared[position].name
+    local stored, known = info[name], answers[name]
+    if stored == nil then
+      stored, known = refused[name] or failure.NOT_RECORDED, refusals
+    end
+    local code = known[stored]
+    if not code then
+      code = self.pool:addAnswer(object, compared[position])
+      known[stored] = code
+    end
+    codes[position] = code
+  end
+  return codes
+end
+
+---@param probe table? as stored
+---@return string code
+function Profiler:probeCode(probe)
+  if not probe then
+    return facts.UNRECORDED
+  elseif type(probe.multiple) == "number" then
+    return self.pool:add { value = "work-group size multiple " .. probe.multiple }
+  end
+  return self.pool:addRefusal(probe.code, probe.call)
+end
+
+---@param groups table[]? as stored
+---@return string code
+function Profiler:imageCode(groups)
+  if not groups then
+    return facts.UNRECORDED
+  end
+  local parts = {}
+  for _, group in ipairs(groups) do
+    parts[#parts + 1] = group.uses
+    parts[#parts + 1] = failure.code(group.refused) and "refused with " .. group.refused or group.formats
+  end
+  local key, items = table.concat(parts, "\0"), {}
+  for position = 1, self.images[key] and 0 or #parts, 2 do
+    for use in parts[position]:gmatch "[^, ][^,]*" do
+      for format in parts[position + 1]:gmatch "[^, ][^,]*" do
+        items[#items + 1] = ("%s (%s)"):format(format, use)
+      end
+    end
+  end
+  self.images[key] = self.images[key] or self.pool:addSet(items)
+  return self.images[key]
+end
+
+---@param object clua.Platform|clua.Device
+---@param name string
+---@return any
+local function read(object, name)
+  local field = fields.find(objects.kind(object) --[[@as clua.Kind]], name) --[[@as clua.Field]]
+  return (field.read(object, field))
+end
+
+--- Zeros are a driver's way to give no UUID, and zeros before a counter are `snapshot --anonymize`'s.
+---@param device clua.Device
+---@return string?
+local function real_uuid(device)
+  local uuid = read(device, "uuid")
+  return uuid and not uuid:find "^00000000%-0000%-0000%-0000%-0000" and uuid or nil
+end
+
+---@param device clua.Device
+---@param platform clua.Part
+---@return clua.Part
+function Profiler:devicePart(device, platform)
+  local part = { name = read(device, "name") or "?", index = places.index(device), platform = platform.name }
+  if not self.is_fleet then
+    part.uuid, part.pci = real_uuid(device), read(device, "pci")
+  end
+  local stored, pool = recorded.part(device), self.pool
+  part.codes = table.concat(self:answerCodes(device, COMPARED.device))
+    .. pool:add { value = platform.name }
+    .. pool:add { value = read(device, "duplicate_of") ~= nil }
+    .. self:probeCode(stored.kernel_probe)
+    .. self:imageCode(stored.image_formats)
+    .. (part.uuid and pool:add { value = part.uuid } or facts.UNRECORDED)
+    .. (part.pci and pool:add { value = part.pci } or facts.UNRECORDED)
+  return part
+end
+
+---@param code integer?
+---@param call string
+---@return string code
+function Profiler:listingCode(code, call)
+  return code and self.pool:addRefusal(code, call) or self.pool:add { value = "listed" }
+end
+
+---@param source clua.Source
+---@return string code
+function Profiler:loaderCode(source)
+  local info = (source.loader() or { info = {} }).info
+  local is_known = info.CL_ICDL_NAME and info.CL_ICDL_VERSION
+  return is_known and self.pool:add { value = info.CL_ICDL_NAME .. " " .. info.CL_ICDL_VERSION } or facts.UNRECORDED
+end
+
+---@param source clua.Source a recorded one
+---@return clua.Profile
+function Profiler:profile(source)
+  local platforms, refusal = places.platforms(source)
+  local whole = { name = "", codes = self:listingCode(refusal, "clGetPlatformIDs") .. self:loaderCode(source) }
+  local result = { host = source.host, machine = { whole }, platform = {}, device = {}, faults = source.faults() }
+  for position, platform in ipairs(platforms or {}) do
+    local devices, code = places.devices(platform)
+    local codes = table.concat(self:answerCodes(platform, COMPARED.platform))
+      .. self:listingCode(code, "clGetDeviceIDs")
+    result.platform[position] = { name = read(platform, "name") or "?", index = places.index(platform), codes = codes }
+    for _, device in ipairs(devices or {}) do
+      table.insert(result.device, self:devicePart(device, result.platform[position]))
+    end
+  end
+  return result
+end
+
+return profile

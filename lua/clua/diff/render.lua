@@ -1,0 +1,153 @@
+--- A comparison as text for a person.
+local text = require "clua.text"
+
+local MOST_ITEMS, MOST_CHANGES, MAJORITY_WIDTH = 12, 40, 200
+
+---@param items string[]
+---@return string
+local function some_of(items)
+  local rest = #items > MOST_ITEMS and (" and %d more"):format(#items - MOST_ITEMS) or ""
+  return table.concat(items, ", ", 1, math.min(#items, MOST_ITEMS)) .. rest
+end
+
+---@param count integer
+---@param noun string
+---@return string
+local function counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param value any
+---@param refusal string?
+---@param unit string?
+---@return string
+local function shown(value, refusal, unit)
+  if refusal then
+    return "(" .. refusal .. ")"
+  elseif type(value) == "table" and not getmetatable(value) then
+    return value[1] and some_of(value) or "(none)"
+  elseif unit == "bytes" and type(value) == "number" and value >= 1024 then
+    return ("%s (%s)"):format(value, text.size(value))
+  end
+  return value == "" and "(empty)" or tostring(value) .. (unit and " " .. unit or "")
+end
+
+---@param change table
+---@return string
+local function detail(change)
+  if not change.added then
+    local from, to = shown(change.from, change.from_error, change.unit), shown(change.to, change.to_error, change.unit)
+    return from .. " -> " .. to
+  end
+  local parts = { change.added[1] and "gains " .. some_of(change.added) or nil }
+  parts[#parts + 1] = change.removed[1] and "lacks " .. some_of(change.removed) or nil
+  return table.concat(parts, "; ")
+end
+
+---@param change table
+---@return string
+local function heading(change)
+  if change.object == "machine" then
+    return "machine"
+  elseif change.indexes and change.count <= MOST_ITEMS then
+    return ("%s %s (%s)"):format(change.object, table.concat(change.indexes, " "), change.name)
+  end
+  return ("%s (%s)"):format(counted(change.count, change.object), change.name)
+end
+
+---@param lines string[]
+---@param indent string
+---@param changes table[]
+---@param limit integer
+local function add_changes(lines, indent, changes, limit)
+  local last
+  for position = 1, math.min(#changes, limit) do
+    local change = changes[position]
+    local title = ({ added = "+ ", removed = "- ", changed = "" })[change.change] .. heading(change)
+    lines[#lines + 1] = title ~= last and indent .. title or nil
+    lines[#lines + 1] = change.field and ("%s  %s: %s"):format(indent, change.field, detail(change)) or nil
+    last = title
+  end
+  if #changes > limit then
+    lines[#lines + 1] = ("%sand %d more, which --format json lists"):format(indent, #changes - limit)
+  end
+end
+
+---@param side table
+---@return string
+local function side_name(side)
+  local origin = { side.host }
+  origin[#origin + 1] = side.time
+  return side.file .. (origin[1] and " (" .. table.concat(origin, ", ") .. ")" or "")
+end
+
+---@param report table
+---@return string[]
+local function pair_lines(report)
+  local lines = report.same and {} or { "--- " .. side_name(report.from), "+++ " .. side_name(report.to) }
+  add_changes(lines, "", report.differences, #report.differences)
+  local scope = ""
+  for _, side in ipairs { report.from, report.to } do
+    for _, fault in ipairs(side.faults) do
+      lines[#lines + 1] = ("Driver fault in %s: %s"):format(side.file, fault)
+    end
+    if side.not_recorded[1] then
+      scope = " in what both recorded"
+      lines[#lines + 1] = ("Not recorded in %s, so not compared: %s"):format(side.file, some_of(side.not_recorded))
+    end
+  end
+  lines[#lines + 1] = report.same and "No differences" .. scope .. "." or nil
+  return lines
+end
+
+---@param lines string[]
+---@param group table
+local function add_majority(lines, group)
+  local hosts = require("clua.diff.hosts").fold(group.hosts)
+  hosts = #hosts > MAJORITY_WIDTH and hosts:sub(1, MAJORITY_WIDTH):gsub(",[^,]*$", "") .. ",..." or hosts
+  lines[#lines + 1] = ("%s, the majority: %s"):format(counted(#group.hosts, "machine"), hosts)
+  for _, device in ipairs(group.devices) do
+    lines[#lines + 1] = ("  %d x %s"):format(device.count, device.name)
+  end
+  lines[#lines + 1] = not group.devices[1] and "  no device" or nil
+end
+
+---@param report table
+---@return string[]
+local function fleet_lines(report)
+  local lines = { ("%s in %s."):format(counted(report.machines, "machine"), counted(#report.groups, "group")) }
+  for position, group in ipairs(report.groups) do
+    lines[#lines + 1] = ""
+    if position == 1 then
+      add_majority(lines, group)
+    else
+      lines[#lines + 1] = ("%s: %s"):format(
+        counted(#group.hosts, "machine"),
+        require("clua.diff.hosts").fold(group.hosts)
+      )
+    end
+    for _, fault in ipairs(group.faults) do
+      lines[#lines + 1] = "  driver fault: " .. fault
+    end
+    add_changes(lines, "  ", group.differences, MOST_CHANGES)
+  end
+  local files = {}
+  for position, file in ipairs(report.unreadable) do
+    files[position] = file.file
+  end
+  if files[1] then
+    lines[#lines + 1] = ""
+    lines[#lines + 1] = ("%s could not be read: %s"):format(counted(#files, "file"), some_of(files))
+  end
+  return lines
+end
+
+---@param report table
+---@return string
+return function(report)
+  local lines = report.groups and fleet_lines(report) or pair_lines(report)
+  for position, line in ipairs(lines) do
+    lines[position] = text.printable(line)
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
