@@ -5,7 +5,8 @@
 #include <limits.h>
 #include <math.h>
 
-enum { DEPTH_LIMIT = 32 };
+// json-c spends up to 800 bytes on an empty object, so the size of a text does not bound its cost enough.
+enum { DEPTH_LIMIT = 32, CONTAINER_LIMIT = 500000, VALUE_LIMIT = 8000000 };
 #define HOLDER "clua.json"
 
 // Owns json-c's memory while Lua may raise.
@@ -84,11 +85,31 @@ static void push_value(lua_State *L, json_object *value) {
   }
 }
 
+// Gives the offset at which a text passes a limit, or 0. Marks within strings count too.
+static size_t find_excess(const char *text, size_t size) {
+  size_t containers = 0;
+  size_t commas = 0;
+  for (size_t i = 0; size > CONTAINER_LIMIT && i < size; i++) {
+    containers += text[i] == '{' || text[i] == '[';
+    commas += text[i] == ',';
+    if (containers > CONTAINER_LIMIT || commas >= VALUE_LIMIT)
+      return i;
+  }
+  return 0;
+}
+
 // Gives the value, or nil, the reason and the offset where reading stopped.
 static int decode(lua_State *L) {
   size_t size;
   const char *text = luaL_checklstring(L, 1, &size);
   luaL_argcheck(L, size < INT_MAX, 1, "too long");
+  size_t excess = find_excess(text, size);
+  if (excess) {
+    lua_pushnil(L);
+    lua_pushfstring(L, "past the limit of %d objects and arrays, or %d values", CONTAINER_LIMIT, VALUE_LIMIT);
+    lua_pushinteger(L, (lua_Integer)excess);
+    return 3;
+  }
   luaL_checkstack(L, DEPTH_LIMIT + LUA_MINSTACK, NULL);
   Holder *holder = push_holder(L);
   int holder_index = lua_gettop(L);
@@ -150,7 +171,7 @@ static void encode_members(lua_State *L, json_object *object, int table, int dep
   for (lua_Integer i = 1; lua_rawgeti(L, keys, i) != LUA_TNIL; i++, lua_settop(L, keys)) {
     const char *key = push_clean_text(L, -1, NULL);
     lua_pushvalue(L, -2);
-    if (lua_rawget(L, table) != LUA_TNIL)
+    if (lua_gettable(L, table) != LUA_TNIL)
       encode_value(L, (Place){.parent = object, .key = key}, depth + 1);
   }
 }

@@ -27,8 +27,9 @@ local NUMBER = leaf(function(value)
   return type(value) == "number"
 end)
 
+--- A table with "hex" is text to whoever reads it.
 local function is_map(value)
-  return type(value) == "table" and value[1] == nil and not getmetatable(value)
+  return type(value) == "table" and value[1] == nil and value.hex == nil and not getmetatable(value)
 end
 
 local MAP = leaf(is_map)
@@ -46,7 +47,7 @@ end
 ---@return clua.Shape
 local function each(shape, key_type)
   return function(container)
-    if type(container) ~= "table" then
+    if type(container) ~= "table" or container.hex ~= nil then
       return ""
     end
     for key, value in pairs(container) do
@@ -67,12 +68,15 @@ end
 ---@param members table<string, clua.Shape>
 ---@return clua.Shape
 local function object(members)
+  -- In a fixed order, so that a file always gets the same message.
+  local keys = require("clua.text").sortedKeys(members)
   return function(value)
     if not is_map(value) then
       return ""
     end
-    for key, shape in pairs(members) do
-      local bad = shape(value[key])
+    for position = #keys, 1, -1 do
+      local key = keys[position]
+      local bad = members[key](value[key])
       if bad then
         return "." .. key .. bad
       end
@@ -89,12 +93,28 @@ local function either(first, second)
   end
 end
 
+local ABSENT = leaf(function(value)
+  return value == nil
+end)
+
+local PROBE = either(
+  object { multiple = NUMBER, call = ABSENT, code = ABSENT, log = ABSENT },
+  object { multiple = ABSENT, call = STRING, code = INTEGER, log = optional(TEXT) }
+)
+
+local NULL_CALL = object {
+  call = TEXT,
+  result = TEXT,
+  code = optional(INTEGER),
+  platform = optional(TEXT),
+  devices = optional(list(TEXT)),
+  indexes = optional(list(STRING)),
+}
+
 local DEVICE = object {
   info = MAP,
   refused = MAP,
-  kernel_probe = optional(
-    either(object { multiple = NUMBER }, object { call = STRING, code = INTEGER, log = optional(TEXT) })
-  ),
+  kernel_probe = optional(PROBE),
   image_formats = optional(
     list(either(object { uses = STRING, formats = STRING }, object { uses = STRING, refused = REFUSAL }))
   ),
@@ -121,5 +141,5 @@ return object {
   loader = optional(object { path = optional(TEXT), info = each(TEXT), detected_version = optional(STRING) }),
   platforms_refused = optional(REFUSAL),
   platforms = list(PLATFORM),
-  null_platform = optional(MAP),
+  null_platform = optional(object { platform = optional(STRING), calls = list(NULL_CALL) }),
 }

@@ -71,6 +71,14 @@ local INDEX = {
   end,
 }
 
+--- A driver may widen a lone cl_uint to 64 bits, but not one in a structure or an array.
+---@param value any
+---@param type string
+---@return boolean
+local function fits(value, type)
+  return value ~= nil and not (type == "uint" and unsigned.is(value))
+end
+
 local STRUCT = {
   store = function(value, query)
     local stored, keys = {}, {}
@@ -85,7 +93,7 @@ local STRUCT = {
     local value = {}
     for _, member in ipairs(query.members) do
       value[member.name] = SPELLINGS[member.type].read(type(stored) == "table" and stored[member.name], query)
-      if type(stored) ~= "table" or value[member.name] == nil then
+      if type(stored) ~= "table" or not fits(value[member.name], member.type) then
         return nil
       end
     end
@@ -163,7 +171,7 @@ function values.read(query, stored)
   local list = {}
   for position, element in ipairs(stored) do
     list[position] = read(element, query)
-    if list[position] == nil then
+    if not fits(list[position], query.type) then
       return nil
     end
   end
