@@ -15,18 +15,21 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
   return list(num_entries, platforms, num_platforms);
 }
 
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
-                         size_t *size) {
-  return platform ? table(platform)->clGetPlatformInfo(platform, name, room, value, size)
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, size_t param_value_size,
+                         void *param_value, size_t *param_value_size_ret) {
+  return platform ? table(platform)->clGetPlatformInfo(platform, param_name, param_value_size, param_value,
+                                                       param_value_size_ret)
                   : CL_INVALID_PLATFORM;
 }
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices,
-                      cl_uint *count) {
-  return platform ? table(platform)->clGetDeviceIDs(platform, type, room, devices, count)
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
+                      cl_device_id *devices, cl_uint *num_devices) {
+  return platform ? table(platform)->clGetDeviceIDs(platform, device_type, num_entries, devices, num_devices)
                   : CL_INVALID_PLATFORM;
 }
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *size) {
-  return table(device)->clGetDeviceInfo(device, name, room, value, size);
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret) {
+  return table(device)->clGetDeviceInfo(device, param_name, param_value_size, param_value,
+                                        param_value_size_ret);
 }

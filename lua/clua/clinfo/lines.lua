@@ -10,6 +10,7 @@ local lines = { KERNEL_MULTIPLE = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"
 --- A row of the layout, with all that it names looked up.
 ---@class clua.clinfo.Line
 ---@field row clua.clinfo.Row
+---@field plain_name string|false its query, if it has one only and no note
 ---@field parts? clua.clinfo.Line[]
 ---@field human_start? string what comes before its value
 ---@field raw_start? string
@@ -80,6 +81,7 @@ local function resolve(row)
   local family = row.names or first and first.family
   return {
     row = row,
+    plain_name = #keys == 1 and not row.note and first.name,
     keys = keys,
     queries = found,
     style = row[3] or first and style_of(first),

@@ -150,17 +150,17 @@ styles.bit_ranges.raw, styles.bit_ranges.json = exact, exact
 
 -- Versions
 
-local function dotted_version(version)
-  return ("%d.%d.%d"):format(version >> 22, version >> 12 & 0x3FF, version & 0xFFF)
+local function version_parts(version)
+  return version >> 22, version >> 12 & 0x3FF, version & 0xFFF
 end
 
 local function human_version(version)
-  return ("%#x (%s)"):format(version, dotted_version(version))
+  return ("%#x (%d.%d.%d)"):format(version, version_parts(version))
 end
 
 local function json_version(key)
   return function(version)
-    return ('{ "%s" : %d, "version" : "%s" }'):format(key, version, dotted_version(version))
+    return ('{ "%s" : %d, "version" : "%d.%d.%d" }'):format(key, version, version_parts(version))
   end
 end
 
@@ -183,7 +183,7 @@ end
 
 styles.name_versions = {
   human = joined(columns.NEXT_LINE, function(item)
-    return ("%-64s %#8x (%s)"):format(printable(item.name), item.version, dotted_version(item.version))
+    return ("%-64s %#8x (%d.%d.%d)"):format(printable(item.name), item.version, version_parts(item.version))
   end),
   raw = joined(" ", function(item)
     return ("%s:%#x"):format(printable(item.name), item.version)
@@ -236,8 +236,8 @@ styles.checklist = {
     local lines, rest = { "" }, bits & ~(line.vocabulary.silent or 0)
     for _, term in ipairs(line.vocabulary) do
       if conditions.holds(term.when, subject) then
-        lines[#lines + 1] = columns.label("    " .. term[HUMAN])
-          .. ((term.when or bits & term.value ~= 0) and "Yes" or "No")
+        term.start = term.start or columns.label("    " .. term[HUMAN])
+        lines[#lines + 1] = term.start .. ((term.when or bits & term.value ~= 0) and "Yes" or "No")
         rest = rest & ~term.value
       end
     end

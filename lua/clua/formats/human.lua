@@ -56,7 +56,10 @@ end
 ---@param options clua.clinfo.Options
 ---@return string? text nil if the line is not shown
 local function text_of(line, subject, options)
-  if not line.queries[1] then
+  local plain = subject.info[line.plain_name]
+  if plain ~= nil then
+    return lines.isShown(line, subject, options, true) and value_text(line, subject, plain) or nil
+  elseif not line.queries[1] then
     return lines.isShown(line, subject, options, true) and note_of(line, subject) or nil
   elseif line.row.when and line.row.when == line.row.note and not conditions.holds(line.row.when, subject) then
     return subject.extensions and NONE
