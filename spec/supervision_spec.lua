@@ -125,6 +125,18 @@ describe("supervision", function()
     contains(result.stderr, "applications will fail")
   end)
 
+  it("names a loader that is itself a broken driver", function()
+    local machine = scripted.machine { broken("bad", { call = "load", action = "crash" }) }
+    for _, ending in ipairs { "", ".txt" } do
+      os.rename(machine.libraries.bad .. ending, machine.root .. "/libOpenCL.so.1" .. ending)
+    end
+    machine.env.LD_LIBRARY_PATH = machine.root
+    local result = run(machine, "dump", "--json")
+    assert.equal(3, result.status)
+    contains(result.stderr, "libOpenCL.so.1 crashed (SIGSEGV) in dlopen\n")
+    assert.same({}, json.decode(result.stdout).platforms)
+  end)
+
   it("is not held up by a driver that hangs at exit", function()
     local machine = scripted.machine { broken("bad", { call = "unload", action = "hang" }) }
     for _, words in ipairs { { "dump" }, { "-e", "print(cl.devices()[1].name)" } } do

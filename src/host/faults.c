@@ -106,7 +106,9 @@ void describe_fault(const Watch *watch, const Fault *fault, FaultText *text) {
   int platform = fault->note.site.platform;
   bool is_named = platform >= 0 && platform < WATCH_PLATFORMS && watch->libraries[platform][0];
   const Query *query = query_by_number(fault->note.query);
-  text->library = is_named ? watch->libraries[platform] : NULL;
+  text->library = is_named                          ? watch->libraries[platform]
+                  : fault->note.call == CALL_dlopen ? LOADER_NAME
+                                                    : NULL;
   text->query = query ? query->name : NULL;
   describe_cause(watch, fault, text->cause);
   describe_place(fault, text->query, text->place);

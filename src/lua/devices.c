@@ -120,14 +120,14 @@ static int library_of(lua_State *L) {
 }
 
 static int find_loader(lua_State *L) {
-  const char *failure = loader_open();
+  const char *failure = open_loader(L);
   lua_pushstring(L, failure ? NULL : loader_path());
   lua_pushstring(L, failure);
   return 2;
 }
 
 static int loader_has(lua_State *L) {
-  lua_pushboolean(L, !loader_open() && loader_exports(luaL_checkstring(L, 1)));
+  lua_pushboolean(L, !open_loader(L) && loader_exports(luaL_checkstring(L, 1)));
   return 1;
 }
 

@@ -20,14 +20,27 @@ Watch *state_watch(lua_State *L) {
   return watch;
 }
 
-Target open_root_target(lua_State *L) {
+static Target root_target(lua_State *L) {
+  return (Target){.watch = state_watch(L), .site = {NOWHERE, NOWHERE}};
+}
+
+// A vendor's libOpenCL may be the driver itself, so even opening it is watched.
+const char *open_loader(lua_State *L) {
+  Target root = root_target(L);
+  if (root.watch)
+    root.watch->has_called_driver = true;
+  if (!watch_enter(&root, CALL_dlopen, 0))
+    return LOADER_NAME " crashed or hung while it was opened";
   const char *failure = loader_open();
+  watch_leave(&root, CL_SUCCESS);
+  return failure;
+}
+
+Target open_root_target(lua_State *L) {
+  const char *failure = open_loader(L);
   if (failure)
     luaL_error(L, "no OpenCL loader: %s (`clua doctor` says what to install)", failure);
-  Watch *watch = state_watch(L);
-  if (watch)
-    watch->has_called_driver = true;
-  return (Target){.watch = watch, .site = {NOWHERE, NOWHERE}};
+  return root_target(L);
 }
 
 static void push_registry_table(lua_State *L, const void *key, const char *mode) {

@@ -40,6 +40,9 @@ cl_int object_push_borrowed(lua_State *L, Kind kind, void *handle, const Target 
 
 bool object_is_known(lua_State *L, Kind kind, void *handle);
 
+// Gives NULL, or the reason why there is no loader.
+const char *open_loader(lua_State *L);
+
 // The target of calls that have no handle. It raises when there is no loader.
 Target open_root_target(lua_State *L);
 

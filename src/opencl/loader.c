@@ -40,6 +40,6 @@ const char *loader_path(void) {
 
 const char *call_name(Call call) {
 #define CALL_NAME(name) #name,
-  static const char *const names[] = {"", ENTRY_POINTS(CALL_NAME)};
+  static const char *const names[] = {"", "dlopen", ENTRY_POINTS(CALL_NAME)};
   return names[call];
 }

@@ -36,7 +36,7 @@
 // clang-format on
 
 #define CALL_CONSTANT(name) CALL_##name,
-typedef enum { CALL_NONE, ENTRY_POINTS(CALL_CONSTANT) } Call;
+typedef enum { CALL_NONE, CALL_dlopen, ENTRY_POINTS(CALL_CONSTANT) } Call;
 
 // An entry point that an old loader lacks is NULL.
 #define ENTRY_POINT_MEMBER(name) __typeof__(name) *(name);

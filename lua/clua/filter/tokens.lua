@@ -90,6 +90,18 @@ end
 
 ---@param text string
 ---@param first integer
+---@return string
+local function problem_at(text, first)
+  for _, hint in ipairs(HINTS) do
+    if text:find(hint[1], first) then
+      return hint[2]
+    end
+  end
+  return ("unexpected '%s'"):format(text:match("^.[\x80-\xBF]*", first))
+end
+
+---@param text string
+---@param first integer
 ---@return string type
 ---@return any value
 ---@return integer last
@@ -111,12 +123,7 @@ local function read_token(text, first)
       return OPERATORS[text:sub(first, last)], nil, last
     end
   end
-  for _, hint in ipairs(HINTS) do
-    if text:find(hint[1], first) then
-      tokens.refuse(text, hint[2])
-    end
-  end
-  return tokens.refuse(text, ("unexpected '%s'"):format(text:match("^.[\x80-\xBF]*", first)))
+  return tokens.refuse(text, problem_at(text, first)), nil, first
 end
 
 ---@param text string

@@ -54,7 +54,9 @@ function live.platforms()
     return {}
   end
   local path, reason = core.loaderPath()
-  if not path then
+  if not path and process.faults()[1] then
+    return {}
+  elseif not path then
     failure.raise(("no OpenCL loader: %s (`clua doctor` says what to install)"):format(reason), 1)
   end
   return core.platforms()
@@ -99,7 +101,7 @@ function live.probe(devices, wanted)
 end
 
 function live.loader()
-  return not live.loadFault() and require("clua.live.loader")() or nil
+  return not live.loadFault() and core.loaderPath() and require("clua.live.loader")() or nil
 end
 
 function live.origin()
