@@ -131,6 +131,8 @@ describe("clinfo's flags", function()
     local link, machine = shell.tempdir() .. "/clinfo", two_platforms()
     assert(lfs.link(shell.build .. "/clua", link, true))
     assert.equal(clinfo.theirs(machine, "-l"), shell.run({ link, "-l" }, { env = machine.env }).stdout)
+    assert(os.rename(link, link .. "-raw"))
+    assert.equal(clinfo.theirs(machine, "--raw -l"), shell.run({ link .. "-raw", "-l" }, { env = machine.env }).stdout)
   end)
 
   it("a platform that refuses to list its devices costs only those", function()

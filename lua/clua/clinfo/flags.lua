@@ -98,6 +98,13 @@ local function what_to_ask(args, format, is_brief)
   }
 end
 
+--- As under the name clinfo-raw.
+---@return boolean
+local function is_named_raw()
+  local name = (arg and arg[0] or ""):match "[^/]*$"
+  return name:find "clinfo" ~= nil and name:find "raw" ~= nil
+end
+
 ---@param args table
 ---@param format? string
 ---@return string
@@ -116,6 +123,7 @@ end
 ---@return clua.InventoryOptions
 ---@return clua.clinfo.Options
 function flags.resolve(args, format)
+  args.mode = args.mode or is_named_raw() and "raw" or nil
   local is_brief, is_raw = args.device[1] ~= nil, (format or args.mode) == "raw"
   format = choose_format(args, format)
   local wanted = what_to_ask(args, format, is_brief)
