@@ -118,7 +118,6 @@ end
 
 describe("100,000 dropped contexts", function()
   -- A sanitizer holds freed memory back, so there only the count of open contexts tells.
-  local is_sanitized = (os.getenv "LD_PRELOAD" or ""):find "asan"
   local DROP = [[
     local function resident()
       local statm = assert(io.open "/proc/self/statm")
@@ -133,9 +132,9 @@ describe("100,000 dropped contexts", function()
     end
     return resident() - before]]
 
-  it("leave memory flat on rusticl", function()
+  it("leave memory flat on rusticl #unsanitized", function()
     local growth = script.value(scripted.machine { "rusticl" }, DROP)
-    assert.is_true(growth < 1 << 20 or is_sanitized ~= nil, growth .. " bytes more")
+    assert.is_true(growth < 1 << 20, growth .. " bytes more")
   end)
 
   it("are released as the loop goes", function()
