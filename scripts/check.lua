@@ -43,6 +43,9 @@ cli.run(parser, { ... }, function(args)
   return announce(check.judge(cl, rules_of(args)))
 end, {
   own_fault_status = true,
+  is_cacheable = function(args)
+    return not args.policy[1]
+  end,
   on_error = function(message)
     return announce(check.unknown(message))
   end,

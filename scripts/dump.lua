@@ -36,4 +36,8 @@ cli.run(parser, { ... }, function(args)
   cli.write(request.folder and in_parts or cl.format(inventory, request.format, request.options), args.output)
   local status = dump.conclude(inventory, request, args)
   return has_unreadable_files and 2 or status
-end)
+end, {
+  is_cacheable = function(args)
+    return not (args.format or ""):find "%."
+  end,
+})

@@ -36,4 +36,8 @@ cli.run(parser, { ... }, function(args)
     return 1
   end
   cli.write(line .. "\n")
-end)
+end, {
+  is_cacheable = function()
+    return true
+  end,
+})

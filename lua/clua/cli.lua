@@ -12,9 +12,13 @@ local STATUS_FAILED, STATUS_FAULT = 1, 3
 ---@type {from: string?, max_age: number?}
 local given = {}
 
+--- What this run has printed, while that is all that it has done.
+local printed = "" ---@type string?
+
 --- Writes one line to standard error.
 ---@param message string
 function cli.warn(message)
+  printed = nil
   io.stderr:write("clua: ", require("clua.text").printable(message), "\n")
 end
 
@@ -137,6 +141,7 @@ end
 
 ---@class clua.RunOptions
 ---@field on_error? fun(message: string): integer reports an error in the script's own way, and gives the code
+---@field is_cacheable? fun(args: table): any whether the output follows from the arguments and the machine alone
 ---@field own_fault_status? boolean a driver fault leaves the exit code as `main` gave it
 
 --- Parses the arguments, runs `main` and exits with the code that it returns, or with 3 after a driver fault.
@@ -146,10 +151,16 @@ end
 ---@param options? clua.RunOptions
 function cli.run(parser, words, main, options)
   options = options or {}
+  local args
   local status = guarded(function()
-    return main(parse(parser, words))
+    args = parse(parser, words)
+    return main(args)
   end, options.on_error)
-  os.exit(report_faults() and not options.own_fault_status and STATUS_FAULT or status or 0)
+  status = report_faults() and not options.own_fault_status and STATUS_FAULT or status or 0
+  if status == 0 and printed and args.max_age and options.is_cacheable and options.is_cacheable(args) then
+    require("clua.cache.reports").keep(printed)
+  end
+  os.exit(status)
 end
 
 --- Ends the script with a message, and no traceback.
@@ -178,6 +189,7 @@ end
 ---@param path? string
 function cli.write(content, path)
   cli.commit()
+  printed = printed and not path and type(content) == "string" and printed .. content or nil
   local done, message
   if path and path ~= "-" then
     local status = files.status(path)

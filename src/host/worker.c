@@ -84,23 +84,26 @@ static void put_off_collection(lua_State *L) {
   lua_pop(L, 1);
 }
 
+// Whether all that runs is ours.
+static bool is_only_bundled(const Invocation *invocation) {
+  return invocation->script && !invocation->chunks[0] && !invocation->is_interactive &&
+         find_bundled(invocation->script);
+}
+
+static int push_arguments(lua_State *L, const Invocation *invocation, int first) {
+  luaL_checkstack(L, invocation->argc + 1, "too many arguments to script");
+  for (int i = first; i < invocation->argc; i++)
+    lua_pushstring(L, invocation->argv[i]);
+  return first < invocation->argc ? invocation->argc - first : 0;
+}
+
 static int run_script(lua_State *L, const Invocation *invocation) {
   const EmbeddedChunk *bundled = find_bundled(invocation->script);
   int loaded = bundled ? luaL_loadbufferx(L, bundled->code, bundled->size, bundled->name, "b")
                        : luaL_loadfile(L, strcmp(invocation->script, "-") == 0 ? NULL : invocation->script);
   if (loaded != LUA_OK)
     return complain(L, loaded == LUA_ERRFILE ? STATUS_USAGE : STATUS_FAILED);
-  if (bundled && !invocation->chunks[0]) {
-    state_watch(L)->is_repeatable = true;
-    buffer_standard_output();
-    put_off_collection(L);
-  }
-  int count =
-      invocation->script_index < invocation->argc ? invocation->argc - invocation->script_index - 1 : 0;
-  luaL_checkstack(L, count + 1, "too many arguments to script");
-  for (int i = invocation->argc - count; i < invocation->argc; i++)
-    lua_pushstring(L, invocation->argv[i]);
-  return call(L, count);
+  return call(L, push_arguments(L, invocation, invocation->script_index + 1));
 }
 
 static void set_arguments(lua_State *L, const Invocation *invocation) {
@@ -131,14 +134,31 @@ static int choose_source(lua_State *L, const Invocation *invocation) {
     lua_pushnumber(L, invocation->max_age);
     lua_setfield(L, -2, "max_age");
   }
-  set_boolean(L, "is_bundled",
-              invocation->script && !invocation->chunks[0] && find_bundled(invocation->script));
+  set_boolean(L, "is_bundled", is_only_bundled(invocation));
   return call_module(L, "clua.cli", "takeProgramOptions", 1);
+}
+
+static bool mentions_cache(const Invocation *invocation) {
+  for (int i = 1; i < invocation->argc; i++) {
+    if (strncmp(invocation->argv[i], "--max-age", strlen("--max-age")) == 0)
+      return true;
+  }
+  return false;
+}
+
+static void prepare_for_bundled(lua_State *L, const Invocation *invocation) {
+  state_watch(L)->is_repeatable = true;
+  buffer_standard_output();
+  put_off_collection(L);
+  if (mentions_cache(invocation))
+    call_module(L, "clua.cache.reports", "replay", push_arguments(L, invocation, 0));
 }
 
 static int run_all(lua_State *L, const Invocation *invocation) {
   if (invocation->is_diagnosis)
     return call_module(L, "clua.cli", "diagnose", 0);
+  if (is_only_bundled(invocation))
+    prepare_for_bundled(L, invocation);
   int status = invocation->from || invocation->max_age >= 0 ? choose_source(L, invocation) : 0;
   for (const char **code = invocation->chunks; *code && status == 0; code++) {
     bool is_loaded = luaL_loadbuffer(L, *code, strlen(*code), "=(command line)") == LUA_OK;
