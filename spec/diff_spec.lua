@@ -140,6 +140,14 @@ device 0:0 0:1 (Scripted GPU)
     assert.matches("+ device 0:0 (\\x1b[2J\\x0a\\xff)", result.stdout, 1, true)
   end)
 
+  it("reads a snapshot as it was pasted or saved on Windows", function()
+    local path = saved { {} }
+    local text = shell.read(path)
+    for _, pasted in ipairs { "```json\n" .. text .. "```\n", "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n") } do
+      assert_same({ path, "-" }, { stdin = pasted })
+    end
+  end)
+
   it("exits 2 for bad input", function()
     local good = saved { {} }
     local BAD = { {}, { good, "/nowhere" }, { "-", "-" }, { shell.tempdir() }, { good, good, "--from", good } }
@@ -251,6 +259,18 @@ describe("a fleet", function()
         assert.same(expected, copied)
       end
     end
+  end)
+
+  it("answers dump's filters, and tells of a fault and of a corrupt file", function()
+    local query = { "clua", "dump", "--where", "global_mem_size < 40*GiB and index == '0:0'", "--template", "{host}" }
+    local result = shell.run(table.move({ "--from", folder }, 1, 2, #query + 1, query))
+    assert.same({ 0, table.concat(hosts_of "small_gpus", "\n") .. "\n" }, { result.status, result.stdout })
+    local faulty = shell.read(save(scripted.devices { {}, faults = CRASH }, { "clua", "snapshot", "--anonymize" }))
+    result = shell.run { "clua", "dump", "--format", "csv", "--from", few(faulty) }
+    assert.equal(3, result.status)
+    assert.matches("^clua: extra1: .*SIGSEGV", result.stderr)
+    result = shell.run { "clua", "dump", "--format", "csv", "--from", few "nonsense" }
+    assert.same({ 2, 1 + 3 * 8 }, { result.status, select(2, result.stdout:gsub("\n", "")) })
   end)
 
   it("shows progress on a terminal only, once reading takes a while", function()

@@ -422,7 +422,6 @@ describe("clua doctor", function()
       local machine = scripted.machine { CPU, gpu "a" }
       put(machine.root .. "/etc/OpenCL/vendors/a.icd", install(machine, "a", machine.root .. "/a/liba.so"))
       assert.same({ "unset OCL_ICD_VENDORS" }, only_problem(machine, "hidden", "keeps the loader from it").commands)
-      machine = scripted.machine {}
       machine.env.OCL_ICD_VENDORS = machine.root .. "/misspelt"
       assert.same({ "unset OCL_ICD_VENDORS" }, only_problem(machine, "hidden", "is not there").commands)
     end)

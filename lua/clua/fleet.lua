@@ -10,6 +10,9 @@ local fleet = {}
 
 local PROGRESS_SECONDS = 0.2
 
+--- In percent. With Lua's 200, a large fleet's garbage would take twice the room of its inventory.
+local COLLECTOR_PAUSE = 170
+
 --- The files among the paths, and those in the folders among them. Hidden ones are passed by: a snapshot
 --- that is still being written is one.
 ---@param paths string[]
@@ -129,6 +132,9 @@ function fleet.inventory(folder, options)
   local collect = require("clua.inventory").collector(options)
   local whole = { hosts = 0, platforms = {}, platform_count = 0, devices = {}, faults = {} }
   local share_platform, share_device = sharing.new { devices = true }, sharing.new { platform = true }
+  -- The spelling that Lua 5.3 and 5.4 share.
+  ---@diagnostic disable-next-line: param-type-mismatch
+  collectgarbage("setpause", COLLECTOR_PAUSE)
   local unreadable = fleet.each(fleet.files { folder }, function(source)
     local part = collect(source)
     whole.hosts, whole.platform_count = whole.hosts + 1, whole.platform_count + part.platform_count

@@ -59,16 +59,18 @@ function groups.sorter()
     end
 end
 
---- How a cohort differs from the first cohort of a group that it differs from.
+--- What tells two groups apart: the differences of their first two cohorts that have any.
 ---@param pool clua.FactPool
----@param group clua.Group
----@param cohort clua.Cohort
+---@param first clua.Group
+---@param second clua.Group
 ---@return clua.Change[]
-local function against(pool, group, cohort)
-  for _, member in ipairs(group.cohorts) do
-    local changes = compare(pool, member.profile, cohort.profile).changes
-    if changes[1] then
-      return changes
+function groups.differences(pool, first, second)
+  for _, before in ipairs(first ~= second and first.cohorts or {}) do
+    for _, after in ipairs(second.cohorts) do
+      local changes = compare(pool, before.profile, after.profile).changes
+      if changes[1] then
+        return changes
+      end
     end
   end
   return {}
@@ -89,12 +91,12 @@ end
 
 ---@param pool clua.FactPool
 ---@param candidates clua.Group[]
----@param cohort clua.Cohort
+---@param newcomer clua.Group
 ---@return clua.Group?
-local function find_group(pool, candidates, cohort)
-  for position = 1, cohort.profile.faults[1] and 0 or math.min(#candidates, MOST_GROUPS_TRIED) do
+local function find_group(pool, candidates, newcomer)
+  for position = 1, newcomer.faults[1] and 0 or math.min(#candidates, MOST_GROUPS_TRIED) do
     local group = candidates[position]
-    if #group.cohorts < MOST_COHORTS and not against(pool, group, cohort)[1] then
+    if #group.cohorts < MOST_COHORTS and not groups.differences(pool, group, newcomer)[1] then
       return group
     end
   end
@@ -112,7 +114,7 @@ function groups.join(pool, cohorts)
   end
   table.sort(single, is_before)
   for _, group in ipairs(single) do
-    local larger = find_group(pool, joined, group.cohorts[1])
+    local larger = find_group(pool, joined, group)
     if larger then
       table.insert(larger.cohorts, group.cohorts[1])
       table.move(group.hosts, 1, #group.hosts, #larger.hosts + 1, larger.hosts)
@@ -122,20 +124,6 @@ function groups.join(pool, cohorts)
   end
   table.sort(joined, is_before)
   return joined
-end
-
----@param pool clua.FactPool
----@param majority clua.Group
----@param group clua.Group
----@return clua.Change[]
-function groups.differences(pool, majority, group)
-  for _, cohort in ipairs(group == majority and {} or group.cohorts) do
-    local changes = against(pool, majority, cohort)
-    if changes[1] then
-      return changes
-    end
-  end
-  return {}
 end
 
 return groups

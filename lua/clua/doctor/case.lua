@@ -41,7 +41,7 @@ local vendors = require "clua.doctor.vendors"
 ---@field devices table[] those that the registered drivers have
 ---@field hardware clua.Hardware
 ---@field findings clua.doctor.Finding[]
----@field explained table<clua.Maker|string, true> the makers whose missing GPUs have a finding
+---@field explained table<clua.Maker|string, true> the makers and variables that have a finding
 local Case = {}
 Case.__index = Case
 

@@ -56,7 +56,8 @@ function read.record(text, decode)
   elseif not plain:find "%S" then
     return nil, "it is empty"
   elseif plain:find('"clua_snapshot"', 1, true) then
-    return parse_snapshot(plain, decode or json.decode)
+    -- In a bug report it stands in a Markdown fence.
+    return parse_snapshot(plain:match "^%s*```%a*(%s.*)```%s*$" or plain, decode or json.decode)
   end
   return require "clua.import"(plain)
 end

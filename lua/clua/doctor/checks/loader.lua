@@ -30,6 +30,7 @@ local function check_place(case)
       commands = { mends.asRoot(mends.command("chmod a+rx %s", place)) },
     })
   elseif reason and variable and not case.drivers[1] then
+    case.explained[variable] = true
     case:report(true, {
       kind = "hidden",
       subject = variable,

@@ -99,6 +99,7 @@ local function load_failure(case, driver)
     end
     return with_replacement(case, driver, finding)
   elseif absent and not driver.file then
+    case.explained[driver.variable] = true
     return {
       kind = "hidden",
       cause = driver.variable .. " names it, but it is not there",

@@ -146,7 +146,8 @@ return function(case)
     local path = tried and files.realPath(tried.path or "")
     if tried and not is_taken[path] then
       is_taken[known or candidate], is_taken[path or candidate] = true, true
-      local is_problem = is_missed(case, tried, known)
+      local is_explained = candidate.kind == "hidden" and case.explained[case.loader.variable]
+      local is_problem = not is_explained and is_missed(case, tried, known)
       candidate.cause, candidate.library = ("%s (%s)"):format(candidate.cause, offer(tried)), nil
       candidate.commands = (is_problem or tried.offered) and candidate.commands or nil
       case.explained[known and known.maker or candidate.subject] = true
