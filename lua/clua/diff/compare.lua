@@ -81,19 +81,49 @@ local function collector(comparison)
   end
 end
 
---- Calls `visit` for each topic on which two parts do not plainly agree.
+--- Gives a function that lists the topics on which two parts' codes do not plainly agree.
 ---@param pool clua.FactPool
 ---@param topics clua.Topic[]
----@param first string codes
----@param second string codes
----@param visit fun(topic: clua.Topic, from: clua.Fact?, to: clua.Fact?)
-local function each_disagreement(pool, topics, first, second, visit)
-  for position, topic in ipairs(topics) do
-    local last = position * facts.CODE_SIZE
-    local from = pool.by_code[first:sub(last - facts.CODE_SIZE + 1, last)]
-    local to = pool.by_code[second:sub(last - facts.CODE_SIZE + 1, last)]
-    if from ~= to or from and from.is_fault then
-      visit(topic, from, to)
+---@return fun(first: string, second: string): {topic: clua.Topic, from: clua.Fact?, to: clua.Fact?}[]
+local function disagreements(pool, topics)
+  local last_first, last_second, found
+  return function(first, second)
+    -- Twins follow each other, and differ alike.
+    if first ~= last_first or second ~= last_second then
+      last_first, last_second, found = first, second, {}
+      for position, topic in ipairs(topics) do
+        local from, to = pool:at(first, position), pool:at(second, position)
+        found[#found + 1] = (from ~= to or from and from.is_fault) and { topic = topic, from = from, to = to } or nil
+      end
+    end
+    return found
+  end
+end
+
+---@param pool clua.FactPool
+---@param before clua.Profile
+---@param after clua.Profile
+---@param object "machine"|"platform"|"device"
+---@param comparison clua.Comparison
+local function compare_parts(pool, before, after, object, comparison)
+  local add, list_disagreements = collector(comparison), disagreements(pool, profile.TOPICS[object])
+  local partners = pair_up(before[object], after[object], MATCHES[object])
+  for _, part in ipairs(before[object]) do
+    if not partners[part] then
+      add(part, { change = "removed", object = object })
+    end
+  end
+  for _, part in ipairs(after[object]) do
+    if not partners[part] then
+      add(part, { change = "added", object = object })
+    end
+    local may_differ = partners[part] and (partners[part].codes ~= part.codes or after.faults[1])
+    for _, found in ipairs(may_differ and list_disagreements(partners[part].codes, part.codes) or {}) do
+      if found.from and found.to then
+        add(part, { change = "changed", object = object, topic = found.topic, from = found.from, to = found.to })
+      elseif (found.from or found.to).error ~= facts.UNSUPPORTED then
+        comparison.unrecorded[found.from and 2 or 1][found.topic.name] = true
+      end
     end
   end
 end
@@ -104,27 +134,8 @@ end
 ---@return clua.Comparison
 return function(pool, before, after)
   local comparison = { changes = {}, unrecorded = { {}, {} } }
-  local add = collector(comparison)
   for _, object in ipairs { "machine", "platform", "device" } do
-    local partners = pair_up(before[object], after[object], MATCHES[object])
-    for _, part in ipairs(before[object]) do
-      if not partners[part] then
-        add(part, { change = "removed", object = object })
-      end
-    end
-    for _, part in ipairs(after[object]) do
-      if not partners[part] then
-        add(part, { change = "added", object = object })
-      elseif partners[part].codes ~= part.codes or after.faults[1] then
-        each_disagreement(pool, profile.TOPICS[object], partners[part].codes, part.codes, function(topic, from, to)
-          if from and to then
-            add(part, { change = "changed", object = object, topic = topic, from = from, to = to })
-          elseif (from or to).error ~= "not supported" then
-            comparison.unrecorded[from and 2 or 1][topic.name] = true
-          end
-        end)
-      end
-    end
+    compare_parts(pool, before, after, object, comparison)
   end
   return comparison
 end

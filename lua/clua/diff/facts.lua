@@ -21,8 +21,9 @@ local facts = {}
 ---@field unit? string
 
 local CODE = "<I3"
-facts.CODE_SIZE = CODE:packsize()
+local CODE_SIZE = CODE:packsize()
 facts.UNRECORDED = CODE:pack(0)
+facts.UNSUPPORTED = "not supported"
 
 --- The order of these lists has a meaning.
 local ORDERED = { max_work_item_sizes = true, partition_type = true, partition_style_ext = true }
@@ -36,7 +37,7 @@ local LARGE_SIZE, SIZE_TOLERANCE = 1 << 24, 0.02
 local INVALID_VALUE = failure.code "CL_INVALID_VALUE"
 
 ---@class clua.FactPool
----@field by_code table<string, clua.Fact>
+---@field private by_code table<string, clua.Fact>
 ---@field private by_key table<string, clua.Fact>
 ---@field private count integer
 ---@field private sizes? table<string, integer[]> by topic, the sizes that stand for all near them
@@ -47,6 +48,13 @@ Pool.__index = Pool
 ---@return clua.FactPool
 function facts.pool(is_tolerant)
   return setmetatable({ by_code = {}, by_key = {}, count = 0, sizes = is_tolerant and {} or nil }, Pool)
+end
+
+---@param codes string
+---@param position integer
+---@return clua.Fact? fact nil for what was not recorded
+function Pool:at(codes, position)
+  return self.by_code[codes:sub((position - 1) * CODE_SIZE + 1, position * CODE_SIZE)]
 end
 
 ---@param fact table all but its code
@@ -80,7 +88,7 @@ function Pool:addRefusal(code, call)
   if code == failure.NOT_RECORDED then
     return facts.UNRECORDED
   end
-  local reason = code == INVALID_VALUE and not call and "not supported" or failure.reason(code)
+  local reason = code == INVALID_VALUE and not call and facts.UNSUPPORTED or failure.reason(code)
   return self:add { error = call and call .. ": " .. reason or reason, is_fault = code == failure.DRIVER_FAULT }
 end
 
