@@ -183,7 +183,8 @@ describe("a user's script", function()
     ["in clGetDeviceInfo(CL_DEVICE_NAME) on device 0:0"] = { call = "clGetDeviceInfo", query = "CL_DEVICE_NAME" },
     ["at load, in clGetPlatformIDs"] = { call = "load" },
   } do
-    for action, cause in pairs { crash = CAUSES.crash, exit = CAUSES.exit, hang = "hung (passed the 0.5 s deadline)" } do
+    local causes = { crash = CAUSES.crash, exit = CAUSES.exit, hang = "hung (passed the 0.5 s deadline)" }
+    for action, cause in pairs(causes) do
       it(("runs once, and is told of a %s %s"):format(action, stage), function()
         local machine = scripted.machine { broken("bad", { call = fault.call, query = fault.query, action = action }) }
         local result = run(machine, "--timeout", "0.5", "-e", "io.write 'once\\n' print(cl.devices()[1].name)")

@@ -63,8 +63,8 @@ end
 ---@param add fun(format: string, ...: any)
 local function reference(add)
   add("# Queries and fields\n\n<!-- %s -->\n", NOTICE)
-  add "[Scripting](scripting.md) explains the types of `getInfo` and the kinds of fields. A query is brought by an OpenCL"
-  add "version or by any of the extensions named. A query's other name works as a constant and as a field."
+  add "[Scripting](scripting.md) explains the types of `getInfo` and the kinds of fields. A query is brought by an"
+  add "OpenCL version or by any of the extensions named. A query's other name works as a constant and as a field."
   local used, structs = {}, {}
   for _, kind in ipairs(KINDS) do
     add_tables(add, kind)

@@ -1,0 +1,4 @@
+---@meta
+
+--- The clua program sets this global. In other hosts, use `require "clua"`.
+cl = require "clua"
