@@ -78,6 +78,37 @@ describe("every report from a snapshot is the live one", function()
   end)
 end)
 
+describe("the snapshot that was stored in format 1", function()
+  local STORED = "spec/fixtures/snapshot-1.json"
+
+  it("opens whole", function()
+    local function content(snapshot)
+      local value = assert(json.decode(snapshot))
+      value.clua_version = nil
+      return value
+    end
+    assert.same(content(shell.read(STORED)), content(replay(STORED, "snapshot").stdout))
+  end)
+
+  it("gives its values", function()
+    local result = replay(
+      STORED,
+      "-e",
+      [[
+      local a, b = table.unpack(cl.devices())
+      print(cl.host(), a.name == "GPU \xFF", a.uuid, a.pci, a.numeric_version, a.opencl_c_features.__opencl_c_fp64)
+      print(a.p2p_devices_amd[1] == b, cl.inventory().devices[2].global_mem_size, b:getInfo "CL_DEVICE_MAX_SAMPLERS")
+      print(cl.faults()[1].call, cl.inventory().devices[1].kernel_probe.multiple)]]
+    )
+    assert.equal(
+      "node01\ttrue\t61616161-6161-6161-6161-616161616161\t0000:c3:00.0\t3.0.0\t3.0.0\n"
+        .. "true\t18446744073709551615\tnil\tCL_DEVICE_MAX_SAMPLERS: CL_OUT_OF_RESOURCES\t-5\n"
+        .. "clBuildProgram\t32\n",
+      result.stdout
+    )
+  end)
+end)
+
 describe("a snapshot", function()
   local machine = scripted.devices { {} }
   local path = record(machine)
@@ -127,9 +158,14 @@ describe("a snapshot", function()
     assert.matches("CL_DEVICE_MAX_SAMPLERS, which is not recorded in", result.stderr)
   end)
 
-  it("opens from standard input, through cl.load, and as Windows saves it", function()
-    local windows = "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n")
-    assert.equal("0:0\n", shell.run({ "clua", "pick", "--from", "-" }, { stdin = windows }).stdout)
+  it("opens from standard input, through cl.load, as Windows saves it, and from a bug report", function()
+    for _, saved in ipairs {
+      "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n"),
+      "\xFF\xFE" .. text:gsub(".", "%0\0"),
+      "It fails here:\n```json\n" .. text .. "```\nThanks.\n",
+    } do
+      assert.equal(text, shell.run({ "clua", "snapshot", "--from", "-" }, { stdin = saved }).stdout)
+    end
     local code = ('print(require("clua").load(%q).devices("gpu")[1].name)'):format(path)
     assert.equal(
       "Scripted GPU\n",

@@ -32,6 +32,7 @@ void add_program_functions(lua_State *L);
 void add_table_functions(lua_State *L);
 
 int open_json(lua_State *L);
+int open_bytes(lua_State *L);
 int open_files(lua_State *L);
 int open_process(lua_State *L);
 int open_linker(lua_State *L);

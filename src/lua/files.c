@@ -189,33 +189,14 @@ static int real_path(lua_State *L) {
   return 1;
 }
 
-// FNV-1a: it notices damage and change, and is no defence against an attacker.
-static int checksum(lua_State *L) {
-  size_t size;
-  const unsigned char *bytes = (const unsigned char *)luaL_checklstring(L, 1, &size);
-  uint64_t sum = 0xCBF29CE484222325;
-  for (size_t i = 0; i < size; i++)
-    sum = (sum ^ bytes[i]) * 0x100000001B3;
-  lua_pushinteger(L, (lua_Integer)sum);
-  return 1;
-}
-
 int open_files(lua_State *L) {
-  static const luaL_Reg functions[] = {{"read", read_file},
-                                       {"create", create_file},
-                                       {"rename", rename_file},
-                                       {"remove", remove_file},
-                                       {"tryLock", try_lock},
-                                       {"close", close_handle},
-                                       {"write", write_file},
-                                       {"sync", sync_file},
-                                       {"list", list_folder},
-                                       {"makePrivateFolder", make_private_folder},
-                                       {"status", file_status},
-                                       {"mayAccess", may_access},
-                                       {"realPath", real_path},
-                                       {"checksum", checksum},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"read", read_file},     {"create", create_file},
+                                       {"rename", rename_file}, {"remove", remove_file},
+                                       {"tryLock", try_lock},   {"close", close_handle},
+                                       {"write", write_file},   {"sync", sync_file},
+                                       {"list", list_folder},   {"makePrivateFolder", make_private_folder},
+                                       {"status", file_status}, {"mayAccess", may_access},
+                                       {"realPath", real_path}, {NULL, NULL}};
   luaL_newlib(L, functions);
   set_integer(L, "TOO_LARGE", EFBIG);
   set_integer(L, "LOCKED", EWOULDBLOCK);

@@ -18,14 +18,10 @@ static int open_core(lua_State *L) {
   return 1;
 }
 
-static const luaL_Reg native_modules[] = {{"clua.core", open_core},
-                                          {"clua.core.json", open_json},
-                                          {"clua.core.files", open_files},
-                                          {"clua.core.process", open_process},
-                                          {"clua.core.linker", open_linker},
-                                          {"clua.core.lines", open_lines},
-                                          {"clua.core.accounts", open_accounts},
-                                          {NULL, NULL}};
+static const luaL_Reg native_modules[] = {
+    {"clua.core", open_core},        {"clua.core.json", open_json},         {"clua.core.files", open_files},
+    {"clua.core.bytes", open_bytes}, {"clua.core.process", open_process},   {"clua.core.linker", open_linker},
+    {"clua.core.lines", open_lines}, {"clua.core.accounts", open_accounts}, {NULL, NULL}};
 
 const EmbeddedChunk *embedded_find(const EmbeddedChunk *chunks, const char *name) {
   for (; chunks->name; chunks++) {

@@ -13,7 +13,7 @@ local FILES_OF_A_KIND = 32
 ---@param content string
 ---@return string
 function folder.digest(content)
-  return ("%016x"):format(native.checksum(content))
+  return ("%016x"):format(require("clua.core.bytes").checksum(content))
 end
 
 --- Covers a text, and the present state of the files that it came from.

@@ -12,11 +12,22 @@ read.SIZE_LIMIT_MIB = 64
 ---@return string? message
 local function without_mark(text)
   if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
-    return nil, "it is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`"
+    return require("clua.core.bytes").fromUtf16(text), "it is damaged UTF-16"
   elseif text:find "^\x1F\x8B" then
     return nil, "it is compressed; unpack it with gunzip"
   end
   return text:find "^\xEF\xBB\xBF" and text:sub(4) or text
+end
+
+--- A bug report has its snapshot in a Markdown fence, among other text.
+---@param text string
+---@return string
+local function without_fence(text)
+  local fenced, after = nil, nil
+  if not text:find "^%s*{" then
+    fenced, after = text:match '```%w*\r?\n%s*({%s*"clua_snapshot".-)```()'
+  end
+  return fenced and not text:find('"clua_snapshot"', after, true) and fenced or text
 end
 
 ---@alias clua.Decoder fun(text: string): any, string?, integer?
@@ -56,8 +67,7 @@ function read.record(text, decode)
   elseif not plain:find "%S" then
     return nil, "it is empty"
   elseif plain:find('"clua_snapshot"', 1, true) then
-    -- In a bug report it stands in a Markdown fence.
-    return parse_snapshot(plain:match "^%s*```%a*(%s.*)```%s*$" or plain, decode or json.decode)
+    return parse_snapshot(without_fence(plain), decode or json.decode)
   end
   return require "clua.import"(plain)
 end
