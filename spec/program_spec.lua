@@ -132,7 +132,7 @@ describe("the prompt", function()
       "100",
       "-y",
       "50",
-      shell.command({ "clua" }, { env = env }) .. "; echo left $?; sleep 60"
+      "trap : INT; " .. shell.command({ "clua" }, { env = env }) .. "; echo left $?; sleep 60"
     )
     await "\n>"
   end

@@ -80,6 +80,7 @@ end)
 describe("a state without io, os, package, debug and coroutine", function()
   local GUARD = [[
     assert(not (io or os or package or require or debug or coroutine))
+    load, loadfile, dofile, print, collectgarbage = nil
     setmetatable(_G, { __newindex = function(_, name) error("sets the global " .. name) end })
     local SNAPSHOT = %q
   ]]
