@@ -30,7 +30,7 @@ local function run_all(folder)
       local report = shell.run({ "sh", "-c", line }, { timeout = 900 }).stderr
       local seconds, kilobytes = report:match "^([%d.]+) (%d+)\n$"
       results[position] = results[position] or { output = position <= 2 and shell.read(output) }
-      table.insert(results[position], assert(tonumber(seconds), report))
+      table.insert(results[position], (assert(tonumber(seconds), report)))
       results[position].megabytes = math.max(results[position].megabytes or 0, kilobytes / 1000)
     end
   end
