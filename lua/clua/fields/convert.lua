@@ -104,7 +104,7 @@ local BY_ELEMENT_TYPE = {
   property64 = { "set", words },
   bits = { "list", bit_sets },
   cstring = { "set", set_of(text.trim) },
-  name_version = { "set", versions_by_name },
+  name_version = { "set", versions_by_name, "version" },
 }
 
 local VERSION_TEXT = { "version", text.trim }
@@ -127,12 +127,13 @@ local BY_NAME = {
 ---@param query clua.Query
 ---@return clua.FieldKind kind
 ---@return clua.Conversion convert
+---@return clua.FieldKind? member_kind of a set whose members have values
 return function(query)
   local rule = BY_NAME[query.name] or query.separator and { "set", split }
   local has_words = query.family or query.type ~= "bits" and query.type ~= "enum"
   rule = rule or has_words and (query.array and BY_ELEMENT_TYPE or BY_TYPE)[query.type]
   if rule then
-    return rule[1], rule[2]
+    return rule[1], rule[2], rule[3]
   end
   return query.array and "list" or query.members and "table" or "number", unchanged
 end

@@ -15,6 +15,7 @@ local fields = {}
 ---@field name string
 ---@field object clua.Kind
 ---@field kind clua.FieldKind
+---@field member_kind? clua.FieldKind of a set whose members have values
 ---@field read clua.FieldReader huge numbers stay exact
 ---@field query? clua.Query absent from a derived field
 ---@field summary? string what a derived field means
@@ -48,11 +49,12 @@ end
 ---@param query clua.Query
 ---@return clua.Field
 local function field_of(query)
-  local kind, convert = conversion_of(query)
+  local kind, convert, member_kind = conversion_of(query)
   return {
     name = query.field,
     object = query.object,
     kind = kind,
+    member_kind = member_kind,
     query = query,
     family = query.family,
     unit = query.unit,

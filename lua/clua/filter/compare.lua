@@ -55,8 +55,8 @@ local function adapt(compiler, term, other)
   local value = term.node.value
   if term.is_literal and other.kind == "version" and term.kind == "number" then
     value = term.node.text
-  elseif term.is_literal and other.field and term.kind == "string" then
-    value = respell(compiler, other.field, value)
+  elseif term.is_literal and (other.field or other.like) and term.kind == "string" then
+    value = respell(compiler, other.field or other.like --[[@as clua.Field]], value)
   else
     return term
   end
@@ -80,7 +80,12 @@ local function version_relation(compiler, operator, left, right)
   for _, side in ipairs { left, right } do
     local literal = side.is_literal and side.get()
     -- The whole text, as in driver_version == "3.1+debian".
-    if literal and is_equality and not literal:find "^[%d.]+$" and (left.field or right.field) then
+    if
+      literal
+      and is_equality
+      and not literal:gsub("^OpenCL C? ?", ""):find "^[%d.]+$"
+      and (left.field or right.field)
+    then
       return RELATIONS[operator]
     elseif literal and not version.parse(literal) then
       compiler.refuse("%s holds no version number", side.node.text)
@@ -151,7 +156,8 @@ end
 local function presence(term, wants_nil)
   return function(device)
     local value = term.get(device)
-    return value == terms.FAILED and value or (value == nil or value == terms.LACKING) == wants_nil
+    return value == terms.FAILED and value
+      or (value == nil or value == terms.LACKING or term.is_member == true and not value) == wants_nil
   end
 end
 

@@ -70,7 +70,7 @@ local function member_kind(compiler, container, key)
     if word and query.field == "extensions" and not word:find "^cl" then
       compiler.refuse 'an extension goes by its whole name, as in has "cl_khr_fp64"'
     end
-    return query.type == "name_version" and "any" or "boolean"
+    return field and field.member_kind or "boolean"
   elseif container.kind == "table" and word then
     local names = {}
     for _, member in ipairs(query.members) do
@@ -95,7 +95,7 @@ local function index(compiler, node)
     end
     return type(members) == "table" and members[member] or nil
   end)
-  return { kind = kind, node = node, get = get }
+  return { kind = kind, node = node, get = get, is_member = container.kind == "set" }
 end
 
 --- Integers would wrap around, or raise on a zero divisor.
@@ -185,8 +185,11 @@ local function logic(compiler, node, as_test)
     end
     return first
   end
-  local is_uniform = left.kind == right.kind or not settles_when and left.kind == "boolean" and as_test
-  return { kind = is_uniform and right.kind or as_test and "boolean" or "any", node = node, get = get }
+  -- `driver_version or "0"` is still a version.
+  if settles_when and terms.isText(left) and right.is_literal and right.kind == "string" then
+    return { kind = left.kind, node = node, get = get, like = left.field }
+  end
+  return { kind = left.kind == right.kind and right.kind or as_test and "boolean" or "any", node = node, get = get }
 end
 
 ---@type clua.Rule
@@ -251,6 +254,20 @@ local function check_test(compiler, term)
   end
 end
 
+--- A driver says "none" with 0 or an empty value, and that is what a bare field asks about.
+---@param term clua.Term
+---@return clua.Term
+local function as_presence(term)
+  local function get(device)
+    local value = term.get(device)
+    local is_empty = value == 0
+      or value == ""
+      or type(value) == "table" and not terms.isUnknown(value) and next(value) == nil
+    return not is_empty and value
+  end
+  return { kind = term.kind, node = term.node, field = term.field, get = get }
+end
+
 ---@param text string the whole expression, for messages
 ---@param tree clua.Node
 ---@param as_test boolean only its truth matters
@@ -267,7 +284,7 @@ return function(text, tree, as_test)
     if is_test then
       check_test(compiler, term)
     end
-    return term
+    return is_test and term.field and as_presence(term) or term
   end
   return compiler.compile(tree, as_test), named
 end

@@ -85,8 +85,8 @@ local function check_pattern(compiler, name, arguments)
   local bare = type(pattern) == "string" and pattern:gsub("%%.", "\0"):gsub("%b[]", "\0") or ""
   if bare:find("|", 1, true) then
     compiler.refuse "Lua's patterns have no |; write name:find('A') or name:find('B')"
-  elseif bare:find "%w%-" or bare:find "%(%a+%)" and name == "string.find" then
-    compiler.refuse("- and ( are special in a pattern; to find this text write find(%q, 1, true)", pattern)
+  elseif bare:find "%w%-" or bare:find "%w%+%w" or bare:find "%(%a+%)" and name == "string.find" then
+    compiler.refuse("-, + and ( are special in a pattern; to find this text write find(%q, 1, true)", pattern)
   end
 end
 
@@ -111,6 +111,11 @@ function functions.call(compiler, node)
     local is_bare_version = name == "version" and type(argument.value) == "number"
     operands[position] =
       compiler.compile(is_bare_version and { tag = "literal", value = argument.text, text = argument.text } or argument)
+  end
+  for _, operand in ipairs(name:find "^math" and operands or {}) do
+    if operand.kind ~= "number" then
+      compiler.refuse("%s takes numbers, but %s", name, terms.describe(operand))
+    end
   end
   local get = terms.strict(operands, function(...)
     local is_done, result = pcall(LIBRARY[name][2], ...)

@@ -7,6 +7,8 @@ local terms = {}
 ---@field get fun(device: any): any a literal needs no device
 ---@field node clua.Node
 ---@field field? clua.Field when the term is just a field
+---@field like? clua.Field when it is a field with a default
+---@field is_member? boolean of a set
 ---@field is_literal? boolean
 
 ---@class clua.Compiler
