@@ -162,6 +162,7 @@ describe("a snapshot", function()
     for _, saved in ipairs {
       "\xEF\xBB\xBF" .. text:gsub("\n", "\r\n"),
       "\xFF\xFE" .. text:gsub(".", "%0\0"),
+      "srun: job 7 queued\n" .. text .. "clua: a driver crashed\n",
       "It fails here:\n```json\n" .. text .. "```\nThanks.\n",
     } do
       assert.equal(text, shell.run({ "clua", "snapshot", "--from", "-" }, { stdin = saved }).stdout)
@@ -202,10 +203,15 @@ describe("a snapshot", function()
 
   it("can leave out the host, UUIDs and users' paths, and still tell devices apart", function()
     local function with_uuid(byte)
-      return { CL_DEVICE_EXTENSIONS = "cl_khr_device_uuid", CL_DEVICE_UUID = byte:rep(16) }
+      return {
+        CL_DEVICE_EXTENSIONS = "cl_khr_device_uuid",
+        CL_DEVICE_UUID = byte:rep(16),
+        CL_DRIVER_VERSION = "1.0 in /home/some one/build",
+      }
     end
     local private = scripted.devices { with_uuid "\xA1", with_uuid "\xB2", with_uuid "\xA1" }
-    private.env.LD_LIBRARY_PATH = "/home/some one/lib:/usr/lib/x:/scratch/someone"
+    private.env.LD_LIBRARY_PATH = "/home/some one:/usr/lib/x:/usr/lib/../../home/o'someone"
+    private.env.POCL_EXTRA_BUILD_FLAGS, private.env.POCL_REMOTE0_PARAMETERS = "-I/home/someone", "some.example:1"
     private.env.CUDA_VISIBLE_DEVICES = "GPU-a1a1a1a1"
     local anonymous = record(private, "--anonymize")
     local content = shell.read(anonymous)

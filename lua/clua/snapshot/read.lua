@@ -6,6 +6,8 @@ local read = {}
 read.FORMAT_VERSION = 1
 read.SIZE_LIMIT_MIB = 64
 
+local TAIL = 16
+
 --- Windows tools add a byte order mark, and PowerShell's `>` writes UTF-16.
 ---@param text string
 ---@return string? text
@@ -19,15 +21,15 @@ local function without_mark(text)
   return text:find "^\xEF\xBB\xBF" and text:sub(4) or text
 end
 
---- A bug report has its snapshot in a Markdown fence, among other text.
+--- A bug report has its snapshot in a Markdown fence, and a job's output has it among other lines.
 ---@param text string
 ---@return string
-local function without_fence(text)
-  local fenced, after = nil, nil
-  if not text:find "^%s*{" then
-    fenced, after = text:match '```%w*\r?\n%s*({%s*"clua_snapshot".-)```()'
+local function without_surroundings(text)
+  if text:find "^%s*{" and text:find("}%s*$", -TAIL) then
+    return text
   end
-  return fenced and not text:find('"clua_snapshot"', after, true) and fenced or text
+  local start = text:find '{%s*"clua_snapshot"'
+  return start and text:match("^.*}", start) or text
 end
 
 ---@alias clua.Decoder fun(text: string): any, string?, integer?
@@ -67,7 +69,7 @@ function read.record(text, decode)
   elseif not plain:find "%S" then
     return nil, "it is empty"
   elseif plain:find('"clua_snapshot"', 1, true) then
-    return parse_snapshot(without_fence(plain), decode or json.decode)
+    return parse_snapshot(without_surroundings(plain), decode or json.decode)
   end
   return require "clua.import"(plain)
 end
