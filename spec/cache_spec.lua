@@ -146,6 +146,11 @@ describe("--max-age", function()
     end
   end)
 
+  it("never keeps a refusal for want of resources", function()
+    set_up { { call = "clGetDeviceInfo", query = "CL_DEVICE_MAX_SAMPLERS", action = "refuse", code = -5 } }
+    assert.same({ true, true }, { dump_asks(), (dump_asks()) })
+  end)
+
   it("probes once for 64 processes that start together", function()
     set_up { { call = "clBuildProgram", action = "sleep", seconds = 0.3 } }
     local picks = sh(("for i in $(seq 64); do %s/clua pick --max-age 600 & done; wait"):format(shell.build))

@@ -52,6 +52,7 @@ describe("check", function()
     ["no device, though none of a kind is expected"] = { 2, scripted.machine {}, "--where", "cpu", "--count", "0" },
     ["no device to check"] = { 2, two, "--where", "cpu", "--require", "fp64" },
     ["a device that is not available"] = { 2, scripted.devices { { CL_DEVICE_AVAILABLE = false } } },
+    ["a device that will not say what it is"] = { 3, scripted.devices { { CL_DEVICE_NAME = scripted.refuse(-5) } } },
     ["a field that the device lacks"] = { 2, two, "--require", "warp_size_nv ~= 64" },
     ["a refused requirement"] = { 3, refusing, "--require", "not error_correction_support" },
     ["a refused warning"] = { 3, refusing, "--warn", "not error_correction_support" },
@@ -91,7 +92,7 @@ describe("a policy", function()
   end)
 
   it("may be one rule, chosen by host", function()
-    assert.equal(0, check(two, "--policy", policy "return { count = #host > 0 and 2 or 9 }")[1])
+    assert.equal(0, check(two, "--policy", policy "return { count = #host > 0 and 4 / 2 or 9 }")[1])
   end)
 
   for text, problem in pairs {
@@ -101,6 +102,7 @@ describe("a policy", function()
     ["return { count = 2, { count = 9 } }"] = "unknown key",
     ["return { { count = '2' } }"] = "rule 1: count takes a whole number",
     ["return { level = 'warn' }"] = '"warning" or "critical"',
+    ["return { count = 2 }, { count = 9 }"] = "several values",
     ["local count = 9"] = "must return a rule",
     ["return { count = 2"] = "'}' expected",
     ["os.execute 'true'"] = "execute",

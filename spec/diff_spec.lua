@@ -218,9 +218,10 @@ describe("a fleet", function()
 
   it("takes clinfo's output into the group that it agrees with, under the file's name", function()
     local machine, other = scripted.devices { {} }, scripted.devices { { CL_DRIVER_VERSION = "9" } }
-    local report =
-      diff { save(machine), save(machine), save(machine, { "clinfo" }), save(other, { "clinfo", "--raw" }) }
-    assert.same({ 2, 3, { "saved" } }, { #report.groups, #report.groups[1].hosts, report.groups[2].hosts })
+    local odd = save(other, { "clinfo", "--raw" })
+    local report = diff { save(machine), save(machine), save(machine, { "clinfo" }), odd }
+    assert.same({ 2, 3 }, { #report.groups, #report.groups[1].hosts })
+    assert.same({ ("saved (%s)"):format(odd) }, report.groups[2].hosts)
     assert.equal(1, #report.groups[2].differences)
   end)
 

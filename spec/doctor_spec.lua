@@ -484,6 +484,12 @@ describe("clua doctor", function()
       only_problem(machine, "refusal", "CL_OUT_OF_HOST_MEMORY")
     end)
 
+    it("has a device that refuses every query", function()
+      local machine =
+        scripted.machine { CPU, { faults = { { call = "clGetDeviceInfo", action = "refuse", code = -5 } } } }
+      only_problem(machine, "broken-device", "CL_OUT_OF_RESOURCES")
+    end)
+
     it("fails only beside another", function()
       local second =
         { name = "b", platforms = CPU.platforms, faults = { { call = "load", action = "abort", with = "a" } } }

@@ -34,6 +34,17 @@ describe("pick", function()
     assert.equal("Portable Computing Language\n", result.stdout)
   end)
 
+  it("gives the listings of one GPU one class, and a doubtful GPU the lower", function()
+    local function listing(is_unified, memory)
+      local info = { CL_DEVICE_HOST_UNIFIED_MEMORY = is_unified, CL_DEVICE_GLOBAL_MEM_SIZE = memory }
+      info.CL_DEVICE_EXTENSIONS, info.CL_DEVICE_UUID = "cl_khr_device_uuid", ("a"):rep(16)
+      return info
+    end
+    assert.equal("0:1\n", pick(scripted.devices { listing(false, 1 << 29), listing(true, 1 << 35) }).stdout)
+    local doubtful = { CL_DEVICE_HOST_UNIFIED_MEMORY = scripted.refuse(-5), CL_DEVICE_GLOBAL_MEM_SIZE = 1 << 40 }
+    assert.equal("0:2\n", pick(scripted.devices { doubtful, { CL_DEVICE_MAX_COMPUTE_UNITS = 0 }, {} }).stdout)
+  end)
+
   it("ranks by an expression, which a broken device never wins", function()
     assert.equal("0:0\n", pick(machine, "--by", "global_mem_size").stdout)
     assert.equal("0:1\n", pick(machine, "gpu", "--by", "global_mem_size").stdout)

@@ -96,6 +96,19 @@ describe("the program", function()
     end
   end)
 
+  it("gives UNKNOWN for a check whose output is closed", function()
+    assert.equal(
+      3,
+      shell.run({ "sh", "-c", shell.command { "clua", "check" } .. " >&-" }, { env = machine.env }).status
+    )
+  end)
+
+  it("writes through a link whose target is not there yet", function()
+    shell.run { "ln", "-s", "target", folder .. "/link" }
+    run { "dump", "--template", "{index}", "-o", folder .. "/link" }
+    assert.equal("0:0\n", shell.read(folder .. "/target"))
+  end)
+
   it("works with its standard error closed", function()
     local result = shell.run(
       { "sh", "-c", shell.command { "clua", "pick", "--explain" } .. " 2>&- <&-" },

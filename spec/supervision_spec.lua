@@ -155,6 +155,39 @@ describe("supervision", function()
     assert.same({ 0, "" }, { result.status, result.stderr })
   end)
 
+  it("does not take two slow drivers for a conflict", function()
+    local slow = { call = "load", action = "sleep", seconds = 0.6 }
+    local machine = scripted.machine { broken("a", slow), broken("b", slow) }
+    assert.same(
+      { stdout = "OK: 2 devices | 'devices'=2\n", stderr = "", status = 0 },
+      run(machine, "check", "--timeout", "1")
+    )
+    assert.equal(0, run(machine, "doctor", "--timeout", "1").status)
+  end)
+
+  describe("after a crash at load", function()
+    local machine = scripted.machine { broken("bad", { call = "load", action = "crash" }), { name = "good" } }
+
+    it("names it, though the script then fails", function()
+      local result = run(machine, "dump", "-d", "1:0")
+      assert.equal(3, result.status)
+      contains(result.stderr, "libbad.so crashed")
+    end)
+
+    it("still has the input that came through a pipe", function()
+      local function piped(text, ...)
+        local line = ("printf %%s %s | %s"):format(shell.quote(text), shell.command { "clua", ... })
+        return shell.run({ "sh", "-c", line }, { env = machine.env }).stdout
+      end
+      assert.matches(
+        "^CRITICAL: %S+libbad.so crashed",
+        piped("return { count = 1 }", "check", "--policy", "/dev/stdin")
+      )
+      local saved = run(scripted.devices { { CL_DEVICE_MAX_SAMPLERS = 77 } }, "snapshot").stdout
+      assert.matches("77", piped(saved, "diff", "-"))
+    end)
+  end)
+
   it("keeps the loader's order of platforms", function()
     local machine = scripted.machine { { name = "a", platforms = { { devices = {} } } }, "pocl", { name = "z" } }
     assert.equal(shell.run({ "clinfo", "-l" }, { env = machine.env }).stdout, run(machine, "dump", "-l").stdout)
@@ -167,6 +200,8 @@ describe("supervision", function()
     local result = run(machine, "-e", "cl.devices() print 'a' io.write 'b\\n' os.execute 'echo c' cl.devices()")
     assert.equal("a\nb\nc\n", result.stdout)
     contains(result.stderr, "noise")
+    local line = shell.command { "clua", "-e", "pcall(io.output, '/no/such') print(#cl.devices())" }
+    assert.equal("1\n1\n", shell.run({ "sh", "-c", line .. ";" .. line .. " 2>&-" }, { env = machine.env }).stdout)
   end)
 
   it("fails the check, the pick's status and the metrics", function()

@@ -47,6 +47,18 @@ function arguments.isList(value)
   return count == #value
 end
 
+---@param what string
+---@param value any
+function arguments.names(what, value)
+  local is_good = arguments.isList(value)
+  for _, name in ipairs(is_good and value or {}) do
+    is_good = is_good and type(name) == "string"
+  end
+  if not is_good then
+    error(("bad %s (a list of strings expected)"):format(what), 0)
+  end
+end
+
 ---@param value any
 ---@return integer[]
 function arguments.partition(value)

@@ -50,6 +50,15 @@ local function trace_faults_of_ours(error_value)
   return failure.statusOf(error_value) and error_value or debug.traceback(tostring(error_value), 2)
 end
 
+---@return boolean any
+local function report_faults()
+  local faults = machine.faultsSoFar()
+  for _, fault in ipairs(faults) do
+    cli.warn(fault.message)
+  end
+  return faults[1] ~= nil
+end
+
 --- Runs a function. An error that is the user's to mend ends the program with one line; any other, with
 --- a traceback.
 ---@param action function
@@ -66,7 +75,8 @@ local function guarded(action, on_error)
   elseif not on_error then
     cli.warn(result)
   end
-  os.exit(on_error and on_error(status and result or result:match "[^\n]*") or status or STATUS_FAILED)
+  local fault_status = report_faults() and STATUS_FAULT
+  os.exit(on_error and on_error(status and result or result:match "[^\n]*") or fault_status or status or STATUS_FAILED)
 end
 
 --- The program calls this before any script runs.
@@ -77,15 +87,6 @@ function cli.takeProgramOptions(options)
   if options.from and not options.is_bundled then
     guarded(machine.inUse)
   end
-end
-
----@return boolean any
-local function report_faults()
-  local faults = machine.faultsSoFar()
-  for _, fault in ipairs(faults) do
-    cli.warn(fault.message)
-  end
-  return faults[1] ~= nil
 end
 
 --- The program calls this in place of a user's script that a driver killed at load, to name that driver.

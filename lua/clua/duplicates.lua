@@ -33,17 +33,31 @@ end
 ---@param b clua.Identity
 ---@return boolean
 local function is_same(a, b)
-  if a.pci and b.pci and a.pci ~= b.pci then
+  if a.pci and b.pci and a.pci:match "[^#]*" ~= b.pci:match "[^#]*" then
     return false
   end
   return not (a.uuid and b.uuid) or a.uuid == b.uuid or places.platform(a.device) ~= places.platform(b.device)
 end
 
+---@param device clua.Device
+---@return boolean
+local function knows_domain(device)
+  local rows = require("clua.queries").rows
+  return (fields.ask(device, rows.CL_DEVICE_PCI_BUS_INFO_KHR) or fields.ask(device, rows.CL_DEVICE_PCI_DOMAIN_ID_NV))
+    ~= nil
+end
+
 ---@param source clua.Source
 local function mark_all(source)
-  local by_uuid, by_pci = {}, {}
+  local by_uuid, by_pci, listings = {}, {}, {}
   for _, device in ipairs(places.allDevices(source) or {}) do
     local identity = identify(device)
+    if identity.pci and not knows_domain(device) then
+      -- Cards in several domains share such an address, so a platform's second is another's second.
+      local place = places.index(device):match "%d+:" .. identity.pci
+      listings[place] = (listings[place] or 0) + 1
+      identity.pci = listings[place] > 1 and identity.pci .. "#" .. listings[place] or identity.pci
+    end
     local earlier = by_uuid[identity.uuid] or by_pci[identity.pci]
     local original = earlier and is_same(earlier, identity) and earlier
     objects.memory(device)[ORIGINAL] = original and places.index(original.device) or false

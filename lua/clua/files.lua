@@ -18,19 +18,58 @@ files.realPath = native.realPath ---@type fun(path: string): string?
 files.mayAccess = native.mayAccess ---@type fun(path: string, how: string): boolean
 
 local GROUP_AND_OTHERS = tonumber("077", 8)
+local NOTE = "s4s4"
+local LINK_LIMIT = 40
 local MIB = 1 << 20
 local READ_WRITE_FOR_ALL = tonumber("666", 8) -- before the umask
+
+--- A pipe can be read only once, and the program may run a bundled script twice.
+---@param path string
+---@return string?
+local function read_by_earlier_run(path)
+  local notes, position = process.notes() or "", 1
+  while position <= #notes do
+    local noted_path, content
+    noted_path, content, position = NOTE:unpack(notes, position)
+    if noted_path == path then
+      return content
+    end
+  end
+end
 
 ---@param path string "-" is standard input
 ---@param limit? integer in MiB; 1 by default
 ---@return string? text
 ---@return string? message
 function files.read(path, limit)
+  local earlier = read_by_earlier_run(path)
+  if earlier then
+    return earlier
+  end
   local content, message, code = native.read(path ~= "-" and path or nil, (limit or 1) * MIB)
-  if code == native.TOO_LARGE then
+  if content then
+    -- On success, the second result says whether the file can be read again.
+    if not message or path == "-" then
+      process.leaveNote(NOTE:pack(path, content))
+    end
+    return content
+  elseif code == native.TOO_LARGE then
     message = ("%s: larger than the limit of %d MiB"):format(path == "-" and "standard input" or path, limit or 1)
   end
-  return content, message
+  return nil, message
+end
+
+--- Like `loadfile` for source text, with what `files.read` adds.
+---@param path string
+---@param environment? table the globals by default
+---@return function? chunk
+---@return string? message
+function files.loadLua(path, environment)
+  local source, message = files.read(path)
+  if not source then
+    return nil, message
+  end
+  return load(source:gsub("^\xEF\xBB\xBF", ""):gsub("^#", "--"), "@" .. path, "t", environment or _G)
 end
 
 ---@param path string
@@ -109,6 +148,20 @@ local function fill(file, content)
   return done, reason
 end
 
+--- Where a path leads, even if nothing is there yet.
+---@param path string
+---@return string
+local function follow_links(path)
+  for _ = 1, LINK_LIMIT do
+    local target = native.linkTarget(path)
+    if not target then
+      break
+    end
+    path = target:find "^/" and target or (path:match "^.*/" or "") .. target
+  end
+  return path
+end
+
 --- Puts a whole new file in place of the old one, or leaves the old one as it was.
 ---@param path string a link is followed
 ---@param content clua.Content
@@ -116,7 +169,7 @@ end
 ---@return boolean? done
 ---@return string? message
 function files.replace(path, content, mode)
-  local target = files.realPath(path) or path
+  local target = follow_links(path)
   local old = files.status(target)
   mode = mode or old and old.mode
   -- Hidden, and with another ending, so that programs that watch the folder pass it by.
@@ -129,6 +182,10 @@ function files.replace(path, content, mode)
   local file, reason = native.create(temporary, mode or READ_WRITE_FOR_ALL, mode ~= nil)
   local has_returned, done = true, nil
   if file then
+    -- Only root may give a file away, and only there is the owner at stake.
+    if old and not native.setOwner(file, old.uid, old.gid) then
+      native.setOwner(file, -1, old.gid)
+    end
     has_returned, done, reason = pcall(fill, file, content)
     native.close(file)
   end

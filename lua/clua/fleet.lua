@@ -54,13 +54,18 @@ local function progress(total)
   end
 end
 
---- A file without a host name stands under its own, less the ending.
+--- A file without a host name stands under its own, less the ending. One that repeats a name adds its own.
 ---@param source clua.Source
 ---@param path string
-local function name_host(source, path)
+---@param is_taken table<string, true>
+local function name_host(source, path, is_taken)
   if (source.host or "") == "" then
     source.host = path == "-" and source.name or path:match "[^/]*$":gsub("(.)%.json$", "%1"):gsub("(.)%.txt$", "%1")
   end
+  if is_taken[source.host] then
+    source.host = ("%s (%s)"):format(source.host, path)
+  end
+  is_taken[source.host] = true
 end
 
 --- Values are checked when they are asked for, so damage can show during the visit.
@@ -80,12 +85,12 @@ end
 ---@param visit fun(source: clua.Source) should change nothing until it has asked the source all it needs
 ---@return {file: string, message: string}[] unreadable
 function fleet.each(paths, visit)
-  local show, unreadable = progress(#paths), {}
+  local show, unreadable, is_taken = progress(#paths), {}, {}
   local decode = require("clua.snapshot.similar").decoder()
   for position, path in ipairs(paths) do
     local source, message = read.file(path, decode)
     if source then
-      name_host(source, path)
+      name_host(source, path, is_taken)
       message = try(visit, source)
     end
     if message then

@@ -53,13 +53,55 @@ local function shown_paths(needs, chosen, is_fleet)
   return table.move(paths, 1, #paths, #leading + 1, leading)
 end
 
+--- The first of the fields that the inventory was not asked for. It would pass for one that no device has.
+---@param inventory clua.Inventory
+---@param paths string[]|true
+---@return string?
+local function first_uncollected(inventory, paths)
+  local asked, is_collected = inventory.asked, { index = true, ["platform.index"] = true, platform = true }
+  if not asked or asked.fields == true then
+    return nil
+  end
+  for _, path in
+    ipairs(asked.fields --[=[@as string[]]=] or {})
+  do
+    is_collected[path] = true
+  end
+  for _, path in
+    ipairs(paths == true and require("clua.columns").allPaths() or paths --[=[@as string[]]=])
+  do
+    if not is_collected[path] then
+      return path
+    end
+  end
+end
+
+--- An inventory of some fields is shown with those, unless it has the format's own.
+---@param needs clua.FormatNeeds
+---@param inventory clua.Inventory
+---@param chosen? string[]|true
+---@return string[]|true|nil
+local function fields_to_show(needs, inventory, chosen)
+  if chosen ~= nil and chosen ~= true then
+    require("clua.arguments").names("fields", chosen)
+  elseif not chosen and first_uncollected(inventory, needs.fields) then
+    chosen = inventory.asked.fields --[=[@as string[]]=] or needs.fields
+  end
+  local missing = first_uncollected(inventory, needs.also or {}) or chosen and first_uncollected(inventory, chosen)
+  if missing then
+    error(("the %s format needs the field %s, which this inventory was not asked for"):format(needs.name, missing), 0)
+  end
+  return chosen
+end
+
 --- Makes a format that shows fields. `write` is given the columns to show, too.
 ---@param needs clua.FormatNeeds
 ---@param write fun(inventory: clua.Inventory, out: clua.Output, options: clua.FormatOptions, shown: clua.Column[])
 ---@return clua.Format
 function format.define(needs, write)
   local function defined(inventory, out, options)
-    write(inventory, out, options, require("clua.columns").of(shown_paths(needs, options.fields, inventory.hosts)))
+    local paths = shown_paths(needs, fields_to_show(needs, inventory, options.fields), inventory.hosts)
+    write(inventory, out, options, require("clua.columns").of(paths))
   end
   needs_of[defined] = needs
   return defined
@@ -68,7 +110,7 @@ end
 ---@param path string
 ---@return clua.Format
 local function compile(path)
-  local chunk, message = loadfile(path, "t")
+  local chunk, message = require("clua.files").loadLua(path)
   if not chunk then
     message = tostring(message)
     failure.raise(message:find(path, 1, true) and message or path .. ": " .. message)
@@ -182,6 +224,8 @@ function format.stream(take, inventory, name, options)
   name = name or "human"
   if inventory.hosts and format.CLINFO[name] then
     refuse_fleet(name --[[@as string]])
+  elseif format.CLINFO[name] and inventory.asked and not inventory.asked.queries then
+    error(("the %s format needs queries, which this inventory was not asked for"):format(name), 0)
   end
   local out, flush = new_output(take)
   format.find(name)(inventory, out, options or {})

@@ -42,6 +42,7 @@ local inventory = {}
 ---@class clua.Inventory
 ---@field host? string
 ---@field hosts? integer how many machines it holds, if it is a fleet's
+---@field asked? clua.InventoryOptions what was collected
 ---@field platforms clua.PlatformEntry[]
 ---@field platform_count integer before any were left out
 ---@field platforms_error? clua.Failure
@@ -64,6 +65,14 @@ end
 ---@param options clua.InventoryOptions
 ---@return clua.InventoryOptions
 local function with_defaults(options)
+  if type(options) ~= "table" then
+    error('bad inventory options (a table such as { where = "gpu" } expected)', 0)
+  end
+  for _, key in ipairs { "fields", "queries", "indexes" } do
+    if type(options[key] or true) ~= "boolean" or key == "indexes" and options[key] then
+      require("clua.arguments").names(key, options[key])
+    end
+  end
   local is_whole = options.fields == nil and options.queries == nil
   local wanted =
     { fields = is_whole, queries = is_whole, kernel_probe = is_whole, null_platform = is_whole, loader = is_whole }
@@ -79,10 +88,7 @@ end
 ---@param option any
 ---@return string[]
 local function names_in(option)
-  if type(option) == "table" then
-    return option
-  end
-  return type(option) == "string" and error(("bad list of names '%s' (a table expected)"):format(option), 0) or {}
+  return type(option) ~= "boolean" and option or {}
 end
 
 ---@param wanted clua.InventoryOptions
@@ -252,6 +258,7 @@ function inventory.collector(options)
     local platforms, code = places.platforms(source)
     local result =
       { host = source.host, platforms = {}, platform_count = #(platforms or {}), devices = {}, faults = {} }
+    result.asked = wanted
     result.platforms_error = code and failure.new("clGetPlatformIDs", code)
     local collection = { wanted = wanted, plans = plans, select = select, kept = {}, inventory = result }
     for _, platform in ipairs(platforms or {}) do

@@ -97,6 +97,24 @@ local function add_faults(joined, record, numbers)
   end
 end
 
+--- The loader starts all drivers in one call, so slow ones that are each in time can be late together.
+---@param libraries string[]
+---@param fault table
+---@return boolean
+local function may_be_slow(libraries, fault)
+  return #libraries > 1 and fault.cause:find "^hung" ~= nil
+end
+
+---@param count integer of drivers, each of which gets the whole timeout
+---@return table? record
+local function ask_patiently(count)
+  local timeout = require("clua.core.process").timeout() * count
+  local environment = { [require("clua.live").ALONE_VARIABLE] = "a driver" }
+  local text = require("clua.probe").take { timeout = timeout, environment = environment }
+  local record = text and json.decode(text)
+  return record and record.platforms[1] and record or nil
+end
+
 ---@param fault table the one at load
 ---@return clua.Source
 function isolation.source(fault)
@@ -121,10 +139,11 @@ function isolation.source(fault)
   for _, found in ipairs(joined.faults) do
     is_explained = is_explained or could_stop_loading(found)
   end
+  local whole = not is_explained and may_be_slow(libraries, fault) and ask_patiently(#libraries)
   if not is_explained then
     table.insert(joined.faults, conflict(libraries, fault))
   end
-  return require("clua.snapshot.source").new(joined, "the answers of the drivers, asked one by one")
+  return require("clua.snapshot.source").new(whole or joined, "the answers of the drivers, asked one by one")
 end
 
 --- Says which driver fails at load, without asking more than that takes.
@@ -143,7 +162,14 @@ function isolation.nameCulprits(fault, say)
       is_explained = true
     end
   end
-  if not is_explained then
+  if not is_explained and may_be_slow(libraries, fault) then
+    say(
+      ("the drivers together %s %s, though each alone is in time: try a longer --timeout"):format(
+        fault.cause,
+        fault.place
+      )
+    )
+  elseif not is_explained then
     say(conflict(libraries, fault).message)
   end
 end

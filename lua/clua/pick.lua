@@ -11,13 +11,13 @@ local pick = {}
 
 --- Higher is better. A criterion is read only for devices that tie on all before it.
 ---@class clua.Criterion
----@field read fun(device: clua.Device): any
+---@field read? fun(device: clua.Device): any
+---@field read_all? fun(devices: clua.Device[]): table<clua.Device, any>
 ---@field lost fun(value: any, best: any): string
 
 --- Renderers and simulators that claim to be GPUs.
 local SOFTWARE_NAMES = { "llvmpipe", "softpipe", "swiftshader", "simulator", "emulat", "basic render" }
 local CLASSES = { "a simulator", "a CPU", "an accelerator", "an integrated GPU", "a discrete GPU" }
-local ESSENTIAL_FIELDS = { "name", "type", "global_mem_size", "max_compute_units" }
 
 ---@param device clua.Device
 ---@return integer rank in CLASSES
@@ -28,13 +28,28 @@ local function class_of(device)
       return 1
     end
   end
-  return device.gpu and (device.host_unified_memory and 4 or 5) or device.cpu and 2 or 3
+  return device.gpu and (device.host_unified_memory == false and 5 or 4) or device.cpu and 2 or 3
+end
+
+--- Drivers disagree on whether a GPU is integrated, so all its listings take the lowest class of any.
+---@param devices clua.Device[]
+---@return table<clua.Device, integer>
+local function classes_of(devices)
+  local by_hardware, classes = {}, {}
+  for _, device in ipairs(devices) do
+    local hardware = device.duplicate_of or device.index
+    by_hardware[hardware] = math.min(by_hardware[hardware] or #CLASSES, class_of(device))
+  end
+  for _, device in ipairs(devices) do
+    classes[device] = by_hardware[device.duplicate_of or device.index]
+  end
+  return classes
 end
 
 ---@type clua.Criterion[]
 local DEFAULT_RANKING = {
   {
-    read = class_of,
+    read_all = classes_of,
     lost = function(class, best)
       return ("is %s, not %s"):format(CLASSES[class], CLASSES[best])
     end,
@@ -80,7 +95,6 @@ local function criterion_of(expression)
   }
 end
 
---- A device that is unavailable, or will not say what it is, is never picked.
 ---@param device clua.Device
 ---@param conditions clua.Expression[]
 ---@return string?
@@ -97,9 +111,13 @@ end
 ---@param criterion clua.Criterion
 ---@return clua.Candidate[] leaders
 local function keep_best(candidates, criterion)
-  local values, best, leaders = {}, nil, {}
+  local devices, values, best, leaders = {}, {}, nil, {}
   for position, candidate in ipairs(candidates) do
-    values[position] = criterion.read(candidate.device)
+    devices[position] = candidate.device
+  end
+  local read = criterion.read_all and criterion.read_all(devices)
+  for position, device in ipairs(devices) do
+    values[position] = read and read[device] or criterion.read(device)
     best = (best == nil or values[position] > best) and values[position] or best
   end
   for position, candidate in ipairs(candidates) do
@@ -117,7 +135,7 @@ end
 ---@return fun(devices: clua.Device[]): clua.Device?, clua.Candidate[]
 function pick.chooser(options)
   local conditions = { options.where and filter.test(options.where) }
-  conditions[#conditions + 1] = filter.test("available and " .. table.concat(ESSENTIAL_FIELDS, " and "))
+  conditions[#conditions + 1] = filter.test(require "clua.health")
   local by = options.by and filter.value(options.by)
   local ranking = table.move(DEFAULT_RANKING, 1, #DEFAULT_RANKING, by and 2 or 1, { by and criterion_of(by) })
   return function(devices)

@@ -116,6 +116,32 @@ describe("fields", function()
   end)
 end)
 
+describe("an address with no PCI domain", function()
+  it("matches one driver's cards with another's, in order", function()
+    local topology = { type = 1, bus = 2, device = 0, ["function"] = 0 }
+    local card =
+      { info = { CL_DEVICE_EXTENSIONS = "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD = topology } }
+    local machine = scripted.machine { { platforms = { { devices = { card, card } }, { devices = { card, card } } } } }
+    assert.equal(
+      "\n\n0:0\n0:1\n",
+      script.value(
+        machine,
+        [[
+      local marks = ""
+      for _, listed in ipairs(cl.devices()) do marks = marks .. (listed.duplicate_of or "") .. "\n" end
+      return marks]]
+      )
+    )
+  end)
+end)
+
+describe("an inventory of some fields", function()
+  it("is shown with those", function()
+    local csv = script.value(scripted.devices { {} }, [[return cl.format(cl.inventory { fields = { "name" } }, "csv")]])
+    assert.matches("^name%s+Scripted GPU%s+$", csv)
+  end)
+end)
+
 describe("cl.version", function()
   it("compares by number", function()
     assert.is_true(cl.version "1000.1" > cl.version "535.104")

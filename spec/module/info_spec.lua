@@ -92,6 +92,12 @@ describe("getInfo", function()
     ["cl.createContextFromType(nil)"] = "a CL constant expected, got nil",
     ["device:createSubDevices {}"] = "bad partition",
     ["cl.version(3.10)"] = "quote it",
+    ["cl.inventory 'gpu'"] = "a table such as",
+    ["cl.inventory { queries = { cl.CL_DEVICE_NAME } }"] = "bad queries (a list of strings expected)",
+    ["cl.inventory { indexes = '0:0' }"] = "bad indexes",
+    ["cl.format(cl.inventory(), 'csv', { fields = 'name' })"] = "bad fields",
+    ["cl.format(cl.inventory { fields = { 'name' } }, 'prometheus')"] = "needs the field type",
+    ["cl.format(cl.inventory { fields = { 'name' } }, 'human')"] = "needs queries",
     ["cl.inventory { feilds = true }"] = "did you mean 'fields'",
   } do
     it("raises for " .. code, function()

@@ -2,6 +2,7 @@
 #include "clua.h"
 #include "host/host.h"
 
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,6 +110,15 @@ static bool is_started_as_clinfo(const char *path) {
   return strstr(slash ? slash : path, "clinfo") != NULL;
 }
 
+// Or the next file opened would take a closed stream's place. Reading and writing still fail, as they would
+// have.
+static void fill_closed_streams(void) {
+  for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+    if (fcntl(descriptor, F_GETFD) < 0)
+      open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int host_main(int argc, char **argv, lua_CFunction open_line_editor) {
   Invocation invocation = {.argc = argc,
                            .argv = argv,
@@ -117,6 +127,7 @@ int host_main(int argc, char **argv, lua_CFunction open_line_editor) {
                            .max_age = -1,
                            .open_line_editor = open_line_editor};
   int status = GO_ON;
+  fill_closed_streams();
   if (argc < 1 || !invocation.chunks)
     status = STATUS_FAILED;
   else if (is_started_as_clinfo(argv[0]))

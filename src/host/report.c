@@ -24,10 +24,19 @@ static int print(lua_State *L) {
 
 // Commands that a script starts, and the name /dev/stdout, need descriptor 1 itself.
 static int call_with_real_output(lua_State *L) {
+  int count = lua_gettop(L);
+  luaL_checkstack(L, count + 1, NULL);
+  lua_pushvalue(L, lua_upvalueindex(1));
+  for (int i = 1; i <= count; i++)
+    lua_pushvalue(L, i);
   dup2(fileno(report), STDOUT_FILENO);
-  int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
+  int status = lua_pcall(L, count, LUA_MULTRET, 0);
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  return results;
+  if (status == LUA_OK)
+    return lua_gettop(L) - count;
+  // These raise only before they act. Called in this frame, the error has the function's name and the line.
+  lua_settop(L, count);
+  return lua_tocfunction(L, lua_upvalueindex(1))(L);
 }
 
 static void wrap(lua_State *L, const char *library, const char *name) {
@@ -40,9 +49,11 @@ static void wrap(lua_State *L, const char *library, const char *name) {
 
 void reserve_standard_output(lua_State *L) {
   int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  // A stream that is only open for reading refuses each write, which is then reported like any other.
+  if (descriptor < 0 || !((report = fdopen(descriptor, "w")) || (report = fdopen(descriptor, "r"))))
+    luaL_error(L, "cannot use standard output");
   // Whole lines are written at once, so that a crash loses none.
-  if (descriptor < 0 || !(report = fdopen(descriptor, "w")) || setvbuf(report, NULL, _IOLBF, BUFSIZ) != 0)
-    luaL_error(L, "standard output is not open for writing");
+  setvbuf(report, NULL, _IOLBF, BUFSIZ);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   setvbuf(stdout, NULL, _IONBF, 0);
   lua_getglobal(L, "io");

@@ -199,8 +199,10 @@ int supervise(Invocation *invocation) {
   Watch *watch = supervisor.watch;
   catch_signals(&supervisor);
   int status = RUN_AGAIN;
-  if (watch)
+  if (watch) {
     watch->timeout = invocation->timeout;
+    watch->notes = system_memory_file();
+  }
   while (status == RUN_AGAIN) {
     if (!watch || !start_worker(&supervisor, invocation)) {
       perror("clua: cannot start a worker");

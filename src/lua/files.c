@@ -75,12 +75,14 @@ static int read_file(lua_State *L) {
   size_t limit = (size_t)luaL_checkinteger(L, 2);
   FileHandle *file = push_file_handle(L);
   file->descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+  bool can_read_again = file->descriptor >= 0 && lseek(file->descriptor, 0, SEEK_CUR) >= 0;
   if (file->descriptor < 0 || !push_file_contents(L, file, limit))
     return return_failure(L, file, path ? path : "standard input");
-  return 1;
+  lua_pushboolean(L, can_read_again);
+  return 2;
 }
 
-static bool write_all(int descriptor, const char *text, size_t size) {
+bool write_all(int descriptor, const char *text, size_t size) {
   while (size > 0) {
     ssize_t written = write(descriptor, text, size);
     if (written < 0 && errno != EINTR)
@@ -112,6 +114,12 @@ static int write_file(lua_State *L) {
   size_t size;
   const char *text = luaL_checklstring(L, 2, &size);
   return luaL_fileresult(L, write_all(file->descriptor, text, size), NULL);
+}
+
+static int set_owner(lua_State *L) {
+  const FileHandle *file = luaL_checkudata(L, 1, HANDLE);
+  return luaL_fileresult(
+      L, fchown(file->descriptor, (uid_t)luaL_checkinteger(L, 2), (gid_t)luaL_checkinteger(L, 3)) == 0, NULL);
 }
 
 static int sync_file(lua_State *L) {
@@ -183,6 +191,15 @@ static int may_access(lua_State *L) {
   return 1;
 }
 
+static int link_target(lua_State *L) {
+  char target[PATH_MAX];
+  ssize_t size = readlink(luaL_checkstring(L, 1), target, sizeof target);
+  if (size < 0)
+    return 0;
+  lua_pushlstring(L, target, (size_t)size);
+  return 1;
+}
+
 static int real_path(lua_State *L) {
   char resolved[PATH_MAX];
   lua_pushstring(L, realpath(luaL_checkstring(L, 1), resolved));
@@ -196,7 +213,8 @@ int open_files(lua_State *L) {
                                        {"write", write_file},   {"sync", sync_file},
                                        {"list", list_folder},   {"makePrivateFolder", make_private_folder},
                                        {"status", file_status}, {"mayAccess", may_access},
-                                       {"realPath", real_path}, {NULL, NULL}};
+                                       {"realPath", real_path}, {"linkTarget", link_target},
+                                       {"setOwner", set_owner}, {NULL, NULL}};
   luaL_newlib(L, functions);
   set_integer(L, "TOO_LARGE", EFBIG);
   set_integer(L, "LOCKED", EWOULDBLOCK);

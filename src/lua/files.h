@@ -16,4 +16,6 @@ FileHandle *push_file_handle(lua_State *L);
 // Reads to the end, and closes the file. Gives false and sets errno on failure: EFBIG past the limit.
 bool push_file_contents(lua_State *L, FileHandle *file, size_t limit);
 
+bool write_all(int descriptor, const char *text, size_t size);
+
 #endif

@@ -88,6 +88,27 @@ static int forbid_rerun(lua_State *L) {
   return 0;
 }
 
+// leaveNote(text) is for the worker that may follow this one.
+static int leave_note(lua_State *L) {
+  size_t size;
+  const char *text = luaL_checklstring(L, 1, &size);
+  const Watch *watch = state_watch(L);
+  if (watch && watch->is_repeatable && lseek(watch->notes, 0, SEEK_END) >= 0)
+    write_all(watch->notes, text, size);
+  return 0;
+}
+
+// All notes, in a worker that follows another.
+static int notes(lua_State *L) {
+  const Watch *watch = state_watch(L);
+  if (!watch || !watch->is_serial || watch->notes < 0)
+    return 0;
+  FileHandle *file = push_file_handle(L);
+  file->descriptor = dup(watch->notes);
+  push_written(L, file);
+  return 1;
+}
+
 static int is_loaded(lua_State *L) {
   void *library = dlopen(luaL_checkstring(L, 1), RTLD_LAZY | RTLD_NOLOAD);
   if (library)
@@ -160,6 +181,8 @@ int open_process(lua_State *L) {
                                        {"timeout", timeout},
                                        {"forbidRerun", forbid_rerun},
                                        {"isLoaded", is_loaded},
+                                       {"leaveNote", leave_note},
+                                       {"notes", notes},
                                        {"ownPaths", own_paths},
                                        {"hostName", host_name},
                                        {"environment", environment},

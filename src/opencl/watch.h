@@ -51,6 +51,7 @@ typedef struct {
   bool has_called_driver;
   atomic_bool is_finished;
   int status;
+  int notes; // the descriptor of a file in which a worker leaves things for the next
   int fault_count;
   uint64_t position;
   uint64_t last_masked_position;

@@ -45,6 +45,14 @@ end
 
 ---@alias clua.Take fun(): clua.Source?, string?, string? a fresh source, or a message; and its text
 
+--- A query that was refused for want of memory or resources may well be answered the next time.
+---@param source clua.Source
+---@param content string
+---@return boolean
+local function is_whole(source, content)
+  return not (source.faults()[1] or select(3, places.allDevices(source)) or content:find('": "CL_OUT_OF_', 1, true))
+end
+
 --- A partial answer also drops the entry before it, which it has just proved wrong.
 ---@param path string
 ---@param take clua.Take
@@ -52,7 +60,7 @@ end
 ---@return string? message
 local function refresh(path, take)
   local source, message, content = take()
-  if source and content and not source.faults()[1] and not select(3, places.allDevices(source)) then
+  if source and content and is_whole(source, content) then
     local taken, body = math.floor(process.now() * 1000), content:sub(2)
     folder.store(path, HEADER:format(taken, folder.seal(taken .. body, libraries_of(source))) .. body)
   else

@@ -112,11 +112,11 @@ function check.judge(machine, rules)
     is_reported[level .. message] = true
   end
   local devices, refusal = machine.devices()
-  local available, checked, is_checked = filter.test "available", {}, {}
+  local health, checked, is_checked = filter.test(require "clua.health"), {}, {}
   for _, rule in ipairs(rules) do
     local selected = select_devices(rule, devices or {}, report)
     local summary = check_count(rule, selected, report)
-    check_condition(rule, available, selected, report)
+    check_condition(rule, health, selected, report)
     for position, condition in ipairs(rule.require) do
       check_condition(rule, condition, selected, report)
       summary = ("%s%s `%s`"):format(summary, position == 1 and " with" or " and", condition.text)

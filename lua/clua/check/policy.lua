@@ -39,10 +39,11 @@ end
 ---@param least integer
 ---@return integer?
 local function whole_number(value, key, least)
-  if value ~= nil and (math.type(value) ~= "integer" or value < least) then
+  local number = type(value) == "number" and math.tointeger(value) or nil
+  if value ~= nil and not (number and number >= least) then
     failure.raise(("%s takes a whole number from %d, not %s"):format(key, least, value))
   end
-  return value
+  return number
 end
 
 ---@param written clua.RuleText
@@ -95,13 +96,13 @@ end
 ---@param host string?
 ---@return any
 local function run_file(path, host)
-  local source, message = require("clua.files").read(path)
-  local chunk, is_done, result
-  if source then
-    chunk, message = load(source:gsub("^\xEF\xBB\xBF", ""):gsub("^#", "--"), "@" .. path, "t", environment(host))
-  end
+  local chunk, message = require("clua.files").loadLua(path, environment(host))
+  local is_done, result, second
   if chunk then
-    is_done, result = pcall(chunk)
+    is_done, result, second = pcall(chunk)
+  end
+  if second ~= nil then
+    failure.raise(path .. ": it returns several values; put the rules in one list, as in return { {...}, {...} }")
   end
   return is_done and (result or {}) or failure.raise(tostring(message or result))
 end

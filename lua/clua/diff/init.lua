@@ -145,12 +145,11 @@ function diff.compare(paths)
   elseif paths[2] then
     return diff.pair(must(read.file(paths[1])), must(read.file(paths[2])))
   end
-  -- After a driver's crash the program may start over, and standard input would then be spent.
-  local saved = paths[1] ~= "-" and must(read.file(paths[1]))
+  local saved = must(read.file(paths[1]))
   local cl = require "clua"
   local name = require("clua.machine").source(cl).name or "this machine"
   local present = must(read.text(require("clua.snapshot").take(cl), name))
-  return diff.pair(saved or must(read.file "-"), present)
+  return diff.pair(saved, present)
 end
 
 --- The exit code: 2 after an unreadable file, else 3 after a driver fault, else 1 for differences.

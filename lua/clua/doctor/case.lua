@@ -96,7 +96,7 @@ end
 
 ---@param case clua.Case
 local function examine_drivers(case)
-  local names = {}
+  local names, has_culprit = {}, false
   for position, driver in ipairs(case.drivers) do
     names[position] = driver.library or ""
   end
@@ -107,10 +107,14 @@ local function examine_drivers(case)
     driver.trial = share_of(case.together, (case.together.paths or {})[position])
       or driver.meant and trial.alone(driver.meant, case.loader)
       or { platforms = {} }
+    has_culprit = has_culprit or driver.trial.fault ~= nil or driver.trial.is_loader == true
     driver.real_path = driver.trial.path and files.realPath(driver.trial.path)
     local devices = trial.devices(driver.trial.platforms)
     driver.is_idle = driver.trial.offered == 0 or driver.trial.platforms[1] and not devices[1]
     table.move(devices, 1, #devices, #case.devices + 1, case.devices)
+  end
+  if not has_culprit and names[2] and (case.together.fault or ""):find "^hung" then
+    case.together = trial.together(names, true)
   end
   if not case.devices[1] then
     case.devices = trial.devices(case.together.platforms)

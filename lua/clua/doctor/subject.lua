@@ -10,11 +10,14 @@ local FIELDS = { "name", "type", "vendor_id", "pci", "uuid", "duplicate_of" }
 local function list_platforms()
   local fields = { "platform.name", "platform.library", table.unpack(FIELDS) }
   local inventory = require("clua").inventory { fields = fields, loader = true }
-  local platforms = {}
+  local platforms, ailments, health = {}, {}, require("clua.filter").test(require "clua.health")
+  for _, device in ipairs(require("clua").devices() or {}) do
+    ailments[device.index] = select(2, health:explain(device))
+  end
   for position, entry in ipairs(inventory.platforms) do
     local devices = {}
     for i, device in ipairs(entry.devices) do
-      devices[i] = { index = device.index }
+      devices[i] = { index = device.index, ailment = ailments[device.index] }
       for _, field in ipairs(FIELDS) do
         devices[i][field] = device[field]
       end

@@ -9,7 +9,7 @@ local trial = {}
 ---@class clua.TriedPlatform
 ---@field name string
 ---@field library? string
----@field devices table[] each with index, name, type, vendor_id, pci, uuid and duplicate_of
+---@field devices table[] each with index, name, type, vendor_id, pci, uuid, duplicate_of and ailment
 ---@field refusal? string of clGetDeviceIDs
 
 ---@class clua.Trial
@@ -27,6 +27,12 @@ local trial = {}
 --- Named as the culprit, it keeps the child's supervisor from a search of its own.
 local ANY_DRIVER = { [require("clua.live").ALONE_VARIABLE] = "a driver" }
 
+---@param count integer
+---@return table options
+local function for_drivers(count)
+  return { environment = ANY_DRIVER, timeout = require("clua.core.process").timeout() * count }
+end
+
 ---@param result clua.ChildResult
 ---@return clua.Trial
 local function fault_of(result)
@@ -39,16 +45,16 @@ local function fault_of(result)
   return { platforms = {}, fault = fault:gsub(" on %a+ [%d:]+$", ""), output = printed:match "[^\n]+$" }
 end
 
----@param environment table<string, string>
+---@param options {environment: table<string, string>, timeout: number?}
 ---@param ... string|boolean the arguments of `subject.run`
 ---@return clua.Trial
-local function run(environment, ...)
+local function run(options, ...)
   local words = {}
   for position, argument in ipairs { ... } do
     words[position] = ("%q"):format(argument)
   end
   local code = ('require("clua.doctor.subject").run(%s)'):format(table.concat(words, ", "))
-  local result = child.run({ "-e", code }, { environment = environment })
+  local result = child.run({ "-e", code }, options)
   local answer = result.status == 0 and values.readData(json.decode(result.stdout)) or fault_of(result)
   answer.platforms = answer.platforms or {}
   return answer
@@ -57,14 +63,15 @@ end
 ---@param library string
 ---@return clua.Trial
 function trial.locate(library)
-  return run(ANY_DRIVER, "locate", library)
+  return run(for_drivers(1), "locate", library)
 end
 
 --- All drivers, through the loader.
 ---@param libraries string[] `paths` will give the file of each
+---@param is_patient? boolean each driver has the whole timeout to start
 ---@return clua.Trial
-function trial.together(libraries)
-  return run(ANY_DRIVER, "together", table.unpack(libraries))
+function trial.together(libraries, is_patient)
+  return run(for_drivers(is_patient and #libraries or 1), "together", table.unpack(libraries))
 end
 
 --- One driver. Its platforms are listed if there is a loader that can be told to load no other.
@@ -74,7 +81,14 @@ end
 ---@return clua.Trial
 function trial.alone(library, loader, unset)
   local is_eager = loader.rules.is_khronos == true
-  return run(icd.alone(library), "alone", library, is_eager, loader.can_choose, table.unpack(unset or {}))
+  return run(
+    { environment = icd.alone(library) },
+    "alone",
+    library,
+    is_eager,
+    loader.can_choose,
+    table.unpack(unset or {})
+  )
 end
 
 --- Starts two drivers in one process.
@@ -82,7 +96,7 @@ end
 ---@param second string
 ---@return clua.Trial
 function trial.pair(first, second)
-  return run(ANY_DRIVER, "start", first, second)
+  return run(for_drivers(2), "start", first, second)
 end
 
 ---@param platforms clua.TriedPlatform[]

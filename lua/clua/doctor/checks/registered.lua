@@ -162,5 +162,13 @@ return function(case)
     if driver.meant then
       report(bad_library(case, driver))
     end
+    for _, device in ipairs(require("clua.doctor.trial").devices(driver.trial.platforms)) do
+      report(device.ailment and {
+        kind = "broken-device",
+        cause = ("its device %s does not work: %s"):format(device.name or device.index, device.ailment),
+        advice = "Look for the cause in the kernel's log, then reset the device or reboot",
+        commands = { "dmesg --level err,warn" },
+      })
+    end
   end
 end
