@@ -7,8 +7,6 @@
 
 // Lua asks a second time after an emergency collection.
 enum { ONE_SHORTAGE = 2 };
-// A shortage that passes costs a whole second run, so it is tried at fewer points than one that lasts.
-enum { SHORTAGE_INTERVAL = 5 };
 
 typedef struct {
   long granted_first;
@@ -42,6 +40,8 @@ static bool starve_at(const Job *job, const char *result, long point, long refus
   Budget budget = {0};
   lua_State *L = lua_newstate(allocate, &budget);
   protect(L, prepare_state, job);
+  // Lua 5.4 itself never recovers from a shortage while it makes its first large buffer's metatable.
+  (void)luaL_dostring(L, "string.rep(' ', 100000)");
   budget = (Budget){.granted_first = point, .refusals = refusals};
   int status = protect(L, run_job, job);
   if (status == LUA_OK || !strstr(lua_tostring(L, -1), "not enough memory"))
@@ -60,8 +60,7 @@ void run_starved(const Job *job, long stride) {
   char *result = run_in_new_state(job);
   long points = 0;
   while (starve_at(job, result, points * stride, LONG_MAX)) {
-    if (points % SHORTAGE_INTERVAL == 0)
-      starve_at(job, result, points * stride, ONE_SHORTAGE);
+    starve_at(job, result, points * stride, ONE_SHORTAGE);
     check_census(census);
     points++;
   }
