@@ -22,11 +22,18 @@ return function()
   end
   local cache = measure.output("mktemp -d"):match "[^\n]+"
   local env = { XDG_CACHE_HOME = cache }
-  local runs = measure.commands({ "clinfo -l" }, 1) > 100 and 3 or 12
-  measure.heading("Platforms (devices): " .. table.concat(names, ", "), "clua", "ms", "Peer", "ms", "Times as fast")
-  for _, pair in ipairs(PAIRS) do
-    local ours, theirs = measure.commands({ measure.clua .. " " .. pair[1], pair[2] }, runs, env)
-    measure.row("`" .. pair[1] .. "`", ours, "`" .. pair[2] .. "`", theirs, theirs / ours)
+  local has_gpu = cl.probe().devices("gpu and uuid")[1] ~= nil
+  local function compare(title, pairs_to_time, runs, rest)
+    measure.heading(title, "clua", "ms", "Peer", "ms", "Times as fast")
+    for _, pair in ipairs(pairs_to_time) do
+      local ours, theirs = measure.commands({ measure.clua .. " " .. pair[1], pair[2] }, runs, env, rest)
+      measure.row("`" .. pair[1] .. "`", ours, "`" .. pair[2] .. "`", theirs, theirs / ours)
+    end
+  end
+  compare("Platforms (devices): " .. table.concat(names, ", "), PAIRS, has_gpu and 3 or 12)
+  -- A GPU's driver starts sooner just after another process has had a context, as the peer does.
+  if has_gpu then
+    compare("The same, each run after 2 s of rest", { PAIRS[1], PAIRS[3], PAIRS[5] }, 1, 2)
   end
   measure.output("rm -r " .. measure.quote(cache))
   if require("clua.files").status "/usr/bin/time" then

@@ -27,15 +27,16 @@ function measure.median(values)
   return values[(#values + 1) // 2]
 end
 
--- The median of each command, in milliseconds. `runs` is for one round.
-function measure.commands(commands, runs, env)
+-- The median of each command, in milliseconds. `runs` is for one round; each follows a pause of `rest` seconds.
+function measure.commands(commands, runs, env, rest)
   local quoted, times, export = {}, {}, os.tmpname()
   for position, command in ipairs(commands) do
     quoted[position], times[position] = measure.quote(command), {}
   end
   for round = 1, ROUNDS do
     local line = "hyperfine -N --style none --warmup %d --runs %d --export-json %s %s 2>/dev/null"
-    measure.output(line:format(round == 1 and 2 or 0, runs, export, table.concat(quoted, " ")), env)
+    line = rest and line:gsub("hyperfine", "%0 --prepare 'sleep " .. rest .. "'") or line
+    measure.output(line:format(round == 1 and not rest and 2 or 0, runs, export, table.concat(quoted, " ")), env)
     for position, result in ipairs(json.decode(require("clua.files").read(export)).results) do
       table.move(result.times, 1, runs, #times[position] + 1, times[position])
     end
