@@ -139,9 +139,13 @@ local INVALID_VALUE = failure.code "CL_INVALID_VALUE"
 ---@param object clua.Platform|clua.Device
 ---@param plan clua.Plan
 local function add_info(entry, object, plan)
-  local answer = objects.source(object).answer
+  local answer, abilities = objects.source(object).answer, nil
   for _, query in ipairs(plan.queries) do
-    local is_brought = plan.all or support.brings(object, query)
+    local is_brought = plan.all or query.since == "1.0" ---@type boolean?
+    if not is_brought then
+      abilities = abilities or support.of(object)
+      is_brought = support.include(abilities, query)
+    end
     -- Many OpenCL 1.0 drivers answer the queries of 1.1.
     if is_brought ~= false or query.since == "1.1" then
       local value, code = answer(object, query.value)

@@ -4,39 +4,28 @@ local queries = require "clua.queries"
 
 local support = {}
 
-local VERSION, EXTENSIONS = {}, {}
+local ABILITIES = {}
 local QUERY_PREFIX = { platform = "CL_PLATFORM_", device = "CL_DEVICE_" }
 
----@param object clua.Object
----@param suffix string
----@return string?, integer?
-local function ask(object, suffix)
-  return objects.source(object).answer(object, queries.rows[QUERY_PREFIX[objects.kind(object)] .. suffix].value)
-end
+---@class clua.Abilities
+---@field rank number 102 for OpenCL 1.2; one that will not say is taken to have every version
+---@field extensions table<string, true>? nil if they are not known
+---@field code? integer why not
 
----@param text string
----@return integer? rank 102 for "OpenCL 1.2"
-local function rank_of(text)
-  local major, minor = text:match "(%d%d?)%.(%d%d?)"
-  return major and tonumber(major, 10) * 100 + tonumber(minor, 10)
+--- 102 for "OpenCL 1.2".
+---@param version string?
+---@return number
+function support.rank(version)
+  local major, minor = (version or ""):match "(%d%d?)%.(%d%d?)"
+  return major and tonumber(major, 10) * 100 + tonumber(minor, 10) or math.huge
 end
 
 local since_ranks = setmetatable({}, {
   __index = function(ranks, since)
-    ranks[since] = rank_of(since)
+    ranks[since] = support.rank(since)
     return ranks[since]
   end,
 })
-
---- Whether the object has at least this OpenCL version. One that will not say is taken to have it.
----@param object clua.Platform|clua.Device
----@param since string
----@return boolean
-function support.hasVersion(object, since)
-  local memory = objects.memory(object)
-  memory[VERSION] = rawget(memory, VERSION) or rank_of(ask(object, "VERSION") or "") or math.huge
-  return memory[VERSION] >= since_ranks[since]
-end
 
 local last_list, last_set
 
@@ -54,43 +43,65 @@ local function set_of(list)
   return last_set
 end
 
+---@param version string?
+---@param extensions string?
+---@return clua.Abilities
+function support.abilities(version, extensions)
+  return { rank = support.rank(version), extensions = extensions and set_of(extensions) }
+end
+
+--- Gives nil when only an extension could bring the query, and the extensions are not known.
+---@param abilities clua.Abilities
+---@param query clua.Query
+---@return boolean?
+function support.include(abilities, query)
+  if query.since and abilities.rank >= since_ranks[query.since] then
+    return true
+  end
+  local known, names = abilities.extensions, query.extensions
+  for position = 1, #names do
+    if not known or known[names[position]] then
+      return known and true
+    end
+  end
+  return false
+end
+
+---@param object clua.Object a platform or a device
+---@return clua.Abilities
+function support.of(object)
+  local memory = objects.memory(object)
+  if not rawget(memory, ABILITIES) then
+    local answer, prefix = objects.source(object).answer, QUERY_PREFIX[objects.kind(object)]
+    local version = answer(object, queries.rows[prefix .. "VERSION"].value)
+    local extensions, code = answer(object, queries.rows[prefix .. "EXTENSIONS"].value)
+    local abilities = support.abilities(version, extensions)
+    memory[ABILITIES], abilities.code = abilities, code
+  end
+  return memory[ABILITIES]
+end
+
+---@param object clua.Platform|clua.Device
+---@param since string
+---@return boolean
+function support.hasVersion(object, since)
+  return support.of(object).rank >= since_ranks[since]
+end
+
 ---@param object clua.Platform|clua.Device
 ---@return table<string, true>? extensions
 ---@return integer? code
 function support.extensions(object)
-  local memory = objects.memory(object)
-  if not rawget(memory, EXTENSIONS) then
-    local list, code = ask(object, "EXTENSIONS")
-    if not list then
-      return nil, code
-    end
-    memory[EXTENSIONS] = set_of(list)
-  end
-  return memory[EXTENSIONS]
+  local abilities = support.of(object)
+  return abilities.extensions, abilities.code
 end
 
---- Gives nil when only an extension could bring the query, and the object's list of them failed.
+--- Like `include`, but asks the object only if the query is not one that all have.
 ---@param object clua.Object
 ---@param query clua.Query
 ---@return boolean?
 function support.brings(object, query)
-  local since = query.since
-  if since == "1.0" or query.object == "context" then
-    return true
-  end
-  ---@cast object clua.Platform|clua.Device
-  if since and support.hasVersion(object, since) then
-    return true
-  elseif not query.extensions[1] then
-    return false
-  end
-  local extensions = support.extensions(object)
-  for _, name in ipairs(query.extensions) do
-    if not extensions or extensions[name] then
-      return extensions and true
-    end
-  end
-  return false
+  return query.since == "1.0" or query.object == "context" or support.include(support.of(object), query)
 end
 
 return support

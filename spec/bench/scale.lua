@@ -14,10 +14,13 @@ local function works(folder)
   for format in ("human raw json list table csv jsonl markdown html lua prometheus nfd"):gmatch "%S+" do
     list[#list + 1] = { "dump --format " .. format, clua .. "dump --format " .. format }
   end
-  for _, words in ipairs { "pick", "doctor", "snapshot", "dump --from FILE", "diff FILE FILE" } do
+  for _, words in ipairs { "pick", "snapshot", "dump --from FILE", "diff FILE FILE" } do
     list[#list + 1] = { words, clua .. words:gsub("FILE", snapshot) }
   end
-  list[#list + 1] = { "check --require name", "sh -c '" .. clua .. "check --require name; true'" }
+  -- Some random devices are not available, so these end with a verdict that is not 0.
+  for _, words in ipairs { "check --require name", "doctor" } do
+    list[#list + 1] = { words, ("sh -c '%s%s; true'"):format(clua, words) }
+  end
   for _, code in ipairs { 'cl.devices "fp64"', "cl.inventory()", "cl.format(cl.inventory())", "cl.probe()" } do
     list[#list + 1] = { code, module(code) }
   end
@@ -32,8 +35,7 @@ return function()
     shell.run({ "clua", "snapshot", "-o", machine.root .. "/node.json" }, { env = machine.env })
     for position, work in ipairs(works(machine.root)) do
       rows[position] = rows[position] or { "`" .. work[1] .. "`" }
-      local is_timed, time = pcall(measure.commands, { work[2] }, count == 1 and 10 or 1, machine.env)
-      table.insert(rows[position], is_timed and time or "failed")
+      table.insert(rows[position], (measure.commands({ work[2] }, count == 1 and 10 or 1, machine.env)))
     end
   end
   measure.heading("Milliseconds on seeded random devices", "Work", "1 device", "100", "1,000")

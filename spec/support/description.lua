@@ -35,7 +35,6 @@ local LAYOUTS = {
   uint = { "I4" },
   version = { "I4" },
   enum = { "I4" },
-  bits32 = { "I4" },
   ulong = { "i8" },
   bits = { "i8" },
   property64 = { "i8" },

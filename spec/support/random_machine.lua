@@ -164,7 +164,6 @@ local MAKERS = {
     }
   end,
 }
-MAKERS.bits32 = MAKERS.bits
 
 local function random_value(random, row)
   local function one()

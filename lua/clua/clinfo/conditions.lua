@@ -1,18 +1,17 @@
 --- What decides whether a row of the layout is shown, and what its note says.
 local cl = require "clua"
+local support = require "clua.support"
 
 local conditions = {}
 
 local USM = "cl_intel_unified_shared_memory"
 
 --- A platform or device, as the layout looks at it.
----@class clua.clinfo.Subject
+---@class clua.clinfo.Subject: clua.Abilities
 ---@field info table<string, any>
 ---@field errors table<string, clua.Failure>
 ---@field kernel_probe? clua.KernelProbe
----@field rank number 102 for OpenCL 1.2; one that will not say is taken to have every version
 ---@field platform_rank number
----@field extensions table<string, true>? nil if they are not known
 
 --- The queries that the conditions read.
 conditions.QUERIES = {
@@ -36,37 +35,16 @@ conditions.QUERY_OF = {
   scheduling = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
 }
 
---- 102 for "OpenCL 1.2".
----@param version string
----@return integer?
-function conditions.rank(version)
-  local major, minor = version:match "(%d%d?)%.(%d%d?)"
-  return major and tonumber(major, 10) * 100 + tonumber(minor, 10)
-end
-
----@param list string
----@return table<string, true>
-local function set_of(list)
-  local set = {}
-  for word in list:gmatch "%S+" do
-    set[word] = true
-  end
-  return set
-end
-
 ---@param entry {info: table, errors: table?, kernel_probe: clua.KernelProbe?, platform: clua.PlatformEntry?}
 ---@return clua.clinfo.Subject
 function conditions.subject(entry)
   local info = entry.info
-  local list = info.CL_DEVICE_EXTENSIONS or info.CL_PLATFORM_EXTENSIONS
-  return {
-    info = info,
-    errors = entry.errors or {},
-    kernel_probe = entry.kernel_probe,
-    rank = conditions.rank(info.CL_DEVICE_VERSION or info.CL_PLATFORM_VERSION or "") or math.huge,
-    platform_rank = entry.platform and conditions.rank(entry.platform.info.CL_PLATFORM_VERSION or "") or math.huge,
-    extensions = list and set_of(list),
-  }
+  local version = info.CL_DEVICE_VERSION or info.CL_PLATFORM_VERSION
+  local subject = support.abilities(version, info.CL_DEVICE_EXTENSIONS or info.CL_PLATFORM_EXTENSIONS)
+  ---@cast subject clua.clinfo.Subject
+  subject.info, subject.errors, subject.kernel_probe = info, entry.errors or {}, entry.kernel_probe
+  subject.platform_rank = support.rank(entry.platform and entry.platform.info.CL_PLATFORM_VERSION)
+  return subject
 end
 
 ---@param subject clua.clinfo.Subject
@@ -173,28 +151,6 @@ end
 ---@return any
 function conditions.holds(name, subject)
   return not name or tests[name](subject, subject.info[conditions.QUERY_OF[name]])
-end
-
-local ranks = {}
-
---- Whether the subject's version or extensions bring a query.
----@param subject clua.clinfo.Subject
----@param query clua.Query
----@return boolean
-function conditions.brings(subject, query)
-  local since = query.since
-  if since then
-    ranks[since] = ranks[since] or conditions.rank(since)
-    if subject.rank >= ranks[since] then
-      return true
-    end
-  end
-  for _, name in ipairs(query.extensions) do
-    if not subject.extensions or subject.extensions[name] then
-      return true
-    end
-  end
-  return false
 end
 
 return conditions

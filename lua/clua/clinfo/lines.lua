@@ -3,6 +3,7 @@ local conditions = require "clua.clinfo.conditions"
 local failure = require "clua.failure"
 local layout = require "clua.clinfo.layout"
 local queries = require "clua.queries"
+local support = require "clua.support"
 local terms = require "clua.clinfo.terms"
 
 local lines = { KERNEL_MULTIPLE = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE" }
@@ -33,7 +34,6 @@ local STYLE_OF_TYPE = {
   version = "version",
   enum = "enum",
   bits = "bits",
-  bits32 = "bits",
   uuid = "uuid",
   luid = "luid",
   platform = "index",
@@ -163,7 +163,7 @@ function lines.isShown(line, subject, options, has_value)
   if row.when and not conditions.holds(row.when, subject) then
     return false
   end
-  return not query or query.since == "1.0" or row.anyway or conditions.brings(subject, query)
+  return not query or query.since == "1.0" or row.anyway or support.include(subject, query) ~= false
 end
 
 --- Whether --prop asks for a query.

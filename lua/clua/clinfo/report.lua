@@ -13,7 +13,8 @@ local platforms_of = require "clua.clinfo.platforms"
 ---@field ending fun(page: string[])
 
 ---@class clua.clinfo.Report
----@field page string[]
+---@field page string[] the lines that are not written yet
+---@field out clua.Output
 ---@field writing clua.clinfo.Writing
 ---@field options clua.clinfo.Options
 ---@field is_whole boolean
@@ -22,6 +23,16 @@ local platforms_of = require "clua.clinfo.platforms"
 ---@param line string
 local function add_if_whole(report, line)
   report.page[#report.page + 1] = report.is_whole and line or nil
+end
+
+--- Writes all but the last line, which decides whether a blank one follows.
+---@param report clua.clinfo.Report
+local function flush(report)
+  local page = report.page
+  if page[2] then
+    report.out:write(table.concat(page, "\n", 1, #page - 1), "\n")
+    report.page = { page[#page] }
+  end
 end
 
 --- A failed listing is shown in every kind of report, as what it hides may be what was asked for.
@@ -52,6 +63,7 @@ local function add_devices(report, platform, section, devices)
     if device.image_formats then
       report.writing.images(report.page, device.image_formats, prefix)
     end
+    flush(report)
   end
 end
 
@@ -81,7 +93,8 @@ end
 ---@param options clua.clinfo.Options
 ---@param writing clua.clinfo.Writing
 return function(inventory, out, options, writing)
-  local report = { page = {}, writing = writing, options = options, is_whole = not (options.brief or options.props) }
+  local report =
+    { page = {}, out = out, writing = writing, options = options, is_whole = not (options.brief or options.props) }
   local platforms = platforms_of(inventory, options)
   add_count(report, "platforms", "", #inventory.platforms, inventory.platforms_error)
   for _, platform in ipairs((report.is_whole or options.props) and platforms or {}) do

@@ -6,6 +6,7 @@ local lines = require "clua.clinfo.lines"
 local refusal_text = require "clua.clinfo.refusal"
 local report = require "clua.clinfo.report"
 local styles = require "clua.clinfo.styles"
+local support = require "clua.support"
 local printable = require("clua.text").printable
 
 local NONE = "(n/a)"
@@ -22,7 +23,11 @@ local function answer_of(line, subject)
   local values, style = {}, styles[line.style]
   for position, query in ipairs(line.queries) do
     local value, refusal = lines.answer(subject, query)
-    if refusal and position ~= style.optional and (not style.is_partial or conditions.brings(subject, query)) then
+    if
+      refusal
+      and position ~= style.optional
+      and (not style.is_partial or support.include(subject, query) ~= false)
+    then
       return nil, refusal
     end
     values[position] = value
@@ -120,10 +125,10 @@ local NOTE_BEHIND = "\tNOTE:\tyour OpenCL library only supports OpenCL %s,\n"
 
 ---@param version string?
 ---@return string? number "3.0"
----@return integer rank
+---@return number rank
 local function version_in(version)
   local number = (version or ""):match "%d%d?%.%d%d?"
-  return number, number and conditions.rank(number) or 0
+  return number, number and support.rank(number) or 0
 end
 
 ---@param page string[]
