@@ -79,6 +79,15 @@ local function raw_text(value, line)
   return table.concat(items, line.style == "enums" and "|" or " ")
 end
 
+local LARGEST_EXACT_DOUBLE = 1 << 53
+
+--- Many programs that rewrite JSON hold each number in a double.
+---@param value any
+---@return any
+local function may_be_rounded(value)
+  return unsigned.is(value) or math.type(value) and value > LARGEST_EXACT_DOUBLE
+end
+
 ---@param value any
 ---@param what string
 ---@return table
@@ -97,8 +106,9 @@ local function add_entry(inventory, list, section, object)
     members[split_key(key)] = value
   end
   for _, line in ipairs(lines.of("raw", section)) do
-    local value = raw_text(members[line.keys[1]], line)
-    if value then
+    local key = line.keys[1]
+    local value = raw_text(members[key], line)
+    if value and not (inventory.is_rewritten and may_be_rounded(members[key])) then
       entries.store(entry, line, value, values.raw[line.style])
     end
   end
@@ -127,6 +137,22 @@ local function failure_in(message)
   return math.type(code) and { code = code } or nil
 end
 
+--- The parser takes a line's end inside a string, where clinfo writes none.
+---@param body string
+---@param before string the text before it
+local function check_strings(body, before)
+  local number = select(2, before:gsub("\n", ""))
+  for line in body:gsub("\\.", ""):gmatch "([^\n]*)\n?" do
+    number = number + 1
+    if select(2, line:gsub('"', "")) % 2 == 1 then
+      entries.refuse(
+        "its JSON is broken: line %d ends in a string, so it was wrapped, or a driver printed into it",
+        number
+      )
+    end
+  end
+end
+
 ---@param saved string
 ---@param start integer
 ---@return table
@@ -148,6 +174,7 @@ local function decode(saved, start)
     local near = body:sub(offset + 1, offset + 40):match "[^\r\n]*"
     entries.refuse("its JSON is broken (%s) at '%s': it is truncated, or a driver printed into it", reason, near)
   end
+  check_strings(body:sub(1, offset or -1), saved:sub(1, start - 1))
   return root
 end
 
@@ -159,6 +186,7 @@ return function(saved, start)
   if saved:find "Number of platforms +%d" or saved:find "#PLATFORMS +%d" then
     entries.refuseTwoRuns()
   end
+  inventory.is_rewritten = not saved:find('^{ "platforms" : %[', start)
   inventory.platforms_error = failure_in(root.error)
   for position, object in ipairs(expect_table(root.platforms, "the list of platforms")) do
     local platform = add_entry(inventory, inventory.platforms, "platform", object)

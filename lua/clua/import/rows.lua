@@ -1,6 +1,7 @@
 --- Finds the layout's rows among the lines of human or raw output.
 local layout = require "clua.clinfo.layout"
 local lines = require "clua.clinfo.lines"
+local noise = require "clua.import.noise"
 local text = require "clua.text"
 local wrapping = require "clua.import.wrapping"
 
@@ -14,6 +15,8 @@ local wrapping = require "clua.import.wrapping"
 ---@field parts? string[] of a line that was broken
 ---@field last_number? integer the line of its last part
 ---@field may_be_cut? boolean the next line may be the rest of its value
+---@field is_joined? boolean its list went on in further lines
+---@field is_split? any its value may hold a driver's message
 ---@field more clua.import.Row[]
 
 local LONGEST_LABEL = 80
@@ -113,5 +116,6 @@ return function(file_lines, form, has_gaps)
   for _, row in ipairs(rows) do
     wrapping.joinList(row)
   end
+  noise.mark(rows)
   return rows
 end

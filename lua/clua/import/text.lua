@@ -1,6 +1,7 @@
 --- Reads clinfo's human and raw output, and checks that it is one whole report.
 local entries = require "clua.import.entries"
 local layout = require "clua.clinfo.layout"
+local margin = require "clua.import.margin"
 local paste = require "clua.import.paste"
 local rows_of = require "clua.import.rows"
 local values = require "clua.import.values"
@@ -12,6 +13,8 @@ local values = require "clua.import.values"
 ---@field entry? table takes the rows
 ---@field list? table[] takes the devices
 ---@field listed integer how many platforms have had their devices listed
+---@field stored clua.import.Stored[]
+---@field is_null_platform_split? any
 ---@field counts {list: table[], stated: integer, what: string}[]
 
 ---@param what string
@@ -46,6 +49,16 @@ function on_title.platforms(state, row)
   state.inventory.platforms_error = expect(state, row, state.inventory.platforms, "platforms")
 end
 
+--- Either name will do for the other, if that could not be read. The heading's may be cut shorter.
+---@param platform table
+---@param heading table
+---@return boolean
+local function share_name(platform, heading)
+  local name = heading.info.CL_PLATFORM_NAME
+  platform.info.CL_PLATFORM_NAME = platform.info.CL_PLATFORM_NAME or name
+  return not name or name == platform.info.CL_PLATFORM_NAME:sub(1, #name)
+end
+
 --- The platform's name came again just before this, and was taken for a further platform.
 function on_title.devices(state, row)
   if state.place ~= "platforms" and state.place ~= "devices" then
@@ -55,7 +68,7 @@ function on_title.devices(state, row)
   local heading = state.entry == platforms[#platforms] and table.remove(platforms)
   state.place, state.listed, state.entry = "devices", state.listed + 1, nil
   local platform = platforms[state.listed]
-  if not (heading and platform and heading.info.CL_PLATFORM_NAME == platform.info.CL_PLATFORM_NAME) then
+  if not (heading and platform and share_name(platform, heading)) then
     refuse_cut("the devices at line %d do not follow the name of platform %d", row.number, state.listed - 1)
   end
   state.list = platform.devices
@@ -84,6 +97,7 @@ end
 local function add_to_null_platform(state, row)
   local calls = state.inventory.null_platform.calls
   local call = calls[#calls]
+  state.is_null_platform_split = state.is_null_platform_split or row.is_split
   if row.section == "call" then
     calls[#calls + 1] = { call = row.label, result = row.value }
   elseif call and row.label == "Platform Name" then
@@ -112,6 +126,10 @@ local function entry_for(state, row)
   if not state.entry or state.entry.section ~= row.section then
     refuse_cut("line %d belongs to no %s", row.number, row.section)
   end
+  local number = key == "CL_DEVICE_NAME" and tonumber(row.text:match "^%[[^%]]*/(%d+)%]" or "")
+  if number and number ~= #state.list - 1 and state.list == state.inventory.platforms[state.listed].devices then
+    refuse_cut("line %d starts device %s, and should start device %d", row.number, number, #state.list - 1)
+  end
   return state.entry
 end
 
@@ -125,8 +143,9 @@ local function add_property(state, row)
     refuse_cut("the device at line %d has no name", row.number)
   end
   local is_empty = state.form == "human" and row.value == "(n/a)"
-  local read = (not row.may_be_cut or line.style == "checklist" and state.form == "human")
-    and values[state.form][line.style]
+  local is_whole = not (row.may_be_cut or row.is_split) or line.style == "checklist" and state.form == "human"
+  local read = is_whole and values[state.form][line.style]
+  table.insert(state.stored, { row = row, entry = entry })
   entries.store(entry, line, is_empty and "" or row.value, read or nil, row.more)
   -- clinfo prints the width of a plain 2D image in its place.
   local info = entry.info
@@ -228,7 +247,7 @@ return function(saved)
   local form, lead, has_gaps = find_start(plain)
   local lines = paste.lines(plain, lead) or entries.refuse("it has more than %d lines", paste.LINE_LIMIT)
   ---@cast lines clua.import.Row[]
-  local state = { inventory = entries.inventory(), form = form, listed = 0, counts = {} }
+  local state = { inventory = entries.inventory(), form = form, listed = 0, counts = {}, stored = {} }
   for _, row in ipairs(rows_of(lines, form, has_gaps)) do
     if row.title and (state.place or row.title == "platforms" or row.title == "devices") then
       on_title[row.title](state, row)
@@ -242,6 +261,10 @@ return function(saved)
   check_counts(state)
   if not (state.place and has_whole_ending(state, plain:sub(-200):find "\n[%s`~]*$" ~= nil)) then
     refuse_cut("it stops short at line %d", lines[#lines].number)
+  end
+  margin.dropCut(state.stored)
+  if state.is_null_platform_split then
+    state.inventory.null_platform = nil
   end
   return entries.finish(state.inventory)
 end

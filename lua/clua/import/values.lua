@@ -1,5 +1,6 @@
 --- Reads back what clua.clinfo.styles writes, and what older versions of clinfo wrote.
 --- A reader gives nil unless the whole text fits. A style with no reader is never imported.
+local columns = require "clua.clinfo.columns"
 local terms = require "clua.clinfo.terms"
 local text = require "clua.text"
 local unsigned = require "clua.unsigned"
@@ -158,10 +159,12 @@ end
 ---@param line string
 ---@return {name: string, version: integer}?
 local function name_version_line(line)
-  return name_version(line:match "^(.*%S)%s+(0%w*) %(%d+%.%d+%.%d+%)$")
+  local name, version = line:match "^(.*%S)%s+(0%w*) %(%d+%.%d+%.%d+%)$"
+  return name and not name:find "   " and name_version(name, version) or nil
 end
 
---- Noise is passed over. A terminal may have put an item's version on a line of its own.
+--- Noise is passed over, unless it stands where an item would.
+--- A terminal may have put an item's version on a line of its own.
 function human.name_versions(value, _, more)
   local list, lone_name = {}, nil
   for position = value == "" and 1 or 0, #more do
@@ -171,7 +174,10 @@ function human.name_versions(value, _, more)
       return nil
     end
     list[#list + 1] = item
-    lone_name = not item and (position == 0 or line:find "^[%w_-]+$" or line == "OpenCL C") and line or nil
+    lone_name = not item and (line:find "^[%w_-]+$" or line == "OpenCL C") and line or nil
+    if not (item or lone_name) and (position == 0 or #more[position].indent >= columns.LABEL_WIDTH) then
+      return nil
+    end
   end
   return not lone_name and list or nil
 end
@@ -213,7 +219,11 @@ raw.enums, human.enums = terms_in "[^|]+", terms_in "[^,]+"
 raw.bits, human.bits = union_of(raw.enums), union_of(human.enums)
 raw.checklist = raw.bits
 
-function human.checklist(_, line, more)
+function human.checklist(value, line, more)
+  -- Under "(n/a)", answers that do not follow at once belong to a heading that noise has hidden.
+  if value == "" and line.row.note and more[1] and BOOLEANS[more[1].text:match "%w*$"] == nil then
+    return nil
+  end
   local answers = {}
   for _, row in ipairs(more) do
     local label, answer = row.text:match "^(.*%S)%s+(%w+)$"
@@ -317,7 +327,7 @@ human.pixels = numbers_matching("^(%d+)x(%d+) pixels$", "^(%d+)x(%d+)x(%d+) pixe
 local widths = numbers_matching "^(%d+)%s*/%s*([%d?]+)$"
 
 function human.vector(value, line)
-  return widths(text.trim(value:match "^[^(]*"), line)
+  return widths(text.trim((value:gsub("%s%([%w_/]+%)$", ""))), line)
 end
 
 local IS_LITTLE_ENDIAN = { ["Little-Endian"] = true, ["Big-Endian"] = false }

@@ -110,6 +110,7 @@ function wrapping.joinList(row)
     end
     pieces[#pieces + 1], previous = joint .. line.text, line
   end
+  row.is_joined, row.more = #pieces > 1, table.move(row.more, #pieces, #row.more, 1, {})
   row.may_be_cut = row.may_be_cut and not separator or row.value:find "[,|]$" ~= nil and row.more[1] ~= nil
   row.value = table.concat(pieces):match "^ ?(.*)"
 end
