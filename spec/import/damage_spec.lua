@@ -155,3 +155,15 @@ describe("saved clinfo output", function()
     assert.matches("starts device 1, and should start device 0", select(2, import(second)))
   end)
 end)
+
+describe("a report that --where has thinned", function()
+  for _, mode in ipairs(TEXT_MODES) do
+    it("does not pass for the machine, in " .. mode, function()
+      local env = scripted.devices { {}, {} }.env
+      local record, message =
+        import(shell.run({ "clua", "dump", mode, "--where", 'index == "0:1"' }, { env = env }).stdout)
+      assert.is_nil(record)
+      assert.matches("lines were taken out", message)
+    end)
+  end
+end)

@@ -76,7 +76,8 @@ local function add_platform_devices(report, platform)
   if not report.options.props then
     report.writing.rows(report.page, "platform", platform, prefix, NAME_ONLY)
   end
-  add_count(report, "devices", prefix, #platform.devices, platform.devices_error)
+  -- The whole count, so that a filtered report cannot pass for the machine when it is read back.
+  add_count(report, "devices", prefix, platform.device_count, platform.devices_error)
   add_devices(report, platform, "device", platform.devices)
   if platform.offline_devices then
     add_if_whole(report, "")
