@@ -30,10 +30,10 @@ return function()
       measure.row("`" .. pair[1] .. "`", ours, "`" .. pair[2] .. "`", theirs, theirs / ours)
     end
   end
-  compare("Platforms (devices): " .. table.concat(names, ", "), PAIRS, has_gpu and 3 or 12)
+  compare("Platforms (devices): " .. table.concat(names, ", "), PAIRS, has_gpu and 15 or 101)
   -- A GPU's driver starts sooner just after another process has had a context, as the peer does.
   if has_gpu then
-    compare("The same, each run after 2 s of rest", { PAIRS[1], PAIRS[3], PAIRS[5] }, 1, 2)
+    compare("The same, each run after 2 s of rest", { PAIRS[1], PAIRS[3], PAIRS[5] }, 7, 2)
   end
   measure.output("rm -r " .. measure.quote(cache))
   if require("clua.files").status "/usr/bin/time" then

@@ -5,7 +5,7 @@ local scripted = require "spec.support.scripted"
 return function()
   local devices = { {}, {}, {}, {}, {}, {}, {}, {} }
   devices.faults = { { call = "clBuildProgram", action = "sleep", seconds = 0.1 } }
-  local ours, theirs = measure.commands({ measure.clua .. " dump", "clinfo" }, 1, scripted.devices(devices).env)
+  local ours, theirs = measure.commands({ measure.clua .. " dump", "clinfo" }, 5, scripted.devices(devices).env)
   measure.heading("8 devices whose build takes 100 ms", "`clua dump`, ms", "`clinfo`, ms", "Times as fast")
   measure.row(ours, theirs, theirs / ours)
 end

@@ -4,9 +4,6 @@ local json = require "clua.json"
 
 local measure = {}
 
--- Rounds take turns between the commands, so that a slow minute hurts them all alike.
-local ROUNDS = 5
-
 function measure.quote(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"
 end
@@ -27,23 +24,24 @@ function measure.median(values)
   return values[(#values + 1) // 2]
 end
 
--- The median of each command, in milliseconds. `runs` is for one round; each follows a pause of `rest` seconds.
+-- The median of each command, in milliseconds. They take turns, so that a slow spell hurts all alike.
+-- With `rest`, each run follows a pause of that many seconds.
 function measure.commands(commands, runs, env, rest)
   local quoted, times, export = {}, {}, os.tmpname()
   for position, command in ipairs(commands) do
     quoted[position], times[position] = measure.quote(command), {}
   end
-  for round = 1, ROUNDS do
-    local line = "hyperfine -N --style none --warmup %d --runs %d --export-json %s %s 2>/dev/null"
-    line = rest and line:gsub("hyperfine", "%0 --prepare 'sleep " .. rest .. "'") or line
-    measure.output(line:format(round == 1 and not rest and 2 or 0, runs, export, table.concat(quoted, " ")), env)
+  for run = 1, runs do
+    local before = rest and ("--prepare 'sleep %s'"):format(rest) or run == 1 and "--warmup 2" or ""
+    local line = "hyperfine -N --style none --runs 1 %s --export-json %s %s 2>/dev/null"
+    measure.output(line:format(before, export, table.concat(quoted, " ")), env)
     for position, result in ipairs(json.decode(require("clua.files").read(export)).results) do
-      table.move(result.times, 1, runs, #times[position] + 1, times[position])
+      table.insert(times[position], result.times[1] * 1000)
     end
   end
   os.remove(export)
   for position in ipairs(commands) do
-    times[position] = measure.median(times[position]) * 1000
+    times[position] = measure.median(times[position])
   end
   return table.unpack(times)
 end

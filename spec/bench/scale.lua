@@ -35,7 +35,7 @@ return function()
     shell.run({ "clua", "snapshot", "-o", machine.root .. "/node.json" }, { env = machine.env })
     for position, work in ipairs(works(machine.root)) do
       rows[position] = rows[position] or { "`" .. work[1] .. "`" }
-      table.insert(rows[position], (measure.commands({ work[2] }, count == 1 and 10 or 1, machine.env)))
+      table.insert(rows[position], (measure.commands({ work[2] }, count == 1 and 51 or 5, machine.env)))
     end
   end
   measure.heading("Milliseconds on seeded random devices", "Work", "1 device", "100", "1,000")
