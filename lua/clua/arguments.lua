@@ -1,10 +1,10 @@
 --- Checks the arguments of the public functions, and blames their caller.
+local cl = require "clua"
 local objects = require "clua.objects"
 
 local arguments = {}
 
 local CALLER = 3
-arguments.CONTEXT_PLATFORM = 0x1084
 
 ---@param what string
 ---@param expected string
@@ -87,7 +87,7 @@ function arguments.contextProperties(value)
       break
     elseif not name then
       error(mismatch("context property", "a CL constant", value[position]), CALLER)
-    elseif name == arguments.CONTEXT_PLATFORM then
+    elseif name == cl.CL_CONTEXT_PLATFORM then
       objects.check(setting, "platform", CALLER)
       platform = setting
     elseif type(setting) == "boolean" then

@@ -33,7 +33,7 @@ end
 ---@param b clua.Identity
 ---@return boolean
 local function is_same(a, b)
-  if a.pci and b.pci and a.pci:match "[^#]*" ~= b.pci:match "[^#]*" then
+  if a.pci and b.pci and a.pci ~= b.pci then
     return false
   end
   return not (a.uuid and b.uuid) or a.uuid == b.uuid or places.platform(a.device) ~= places.platform(b.device)
@@ -49,23 +49,24 @@ end
 
 ---@param source clua.Source
 local function mark_all(source)
-  local by_uuid, by_pci, listings = {}, {}, {}
+  local by_uuid, by_slot, listings = {}, {}, {}
   for _, device in ipairs(places.allDevices(source) or {}) do
     local identity = identify(device)
-    if identity.pci and not knows_domain(device) then
+    local slot = identity.pci
+    if slot and not knows_domain(device) then
       -- Cards in several domains share such an address, so a platform's second is another's second.
-      local place = places.index(device):match "%d+:" .. identity.pci
+      local place = places.index(device):match "%d+:" .. slot
       listings[place] = (listings[place] or 0) + 1
-      identity.pci = listings[place] > 1 and identity.pci .. "#" .. listings[place] or identity.pci
+      slot = listings[place] > 1 and slot .. "#" .. listings[place] or slot
     end
-    local earlier = by_uuid[identity.uuid] or by_pci[identity.pci]
+    local earlier = by_uuid[identity.uuid] or by_slot[slot]
     local original = earlier and is_same(earlier, identity) and earlier
     objects.memory(device)[ORIGINAL] = original and places.index(original.device) or false
     if identity.uuid then
       by_uuid[identity.uuid] = by_uuid[identity.uuid] or original or identity
     end
-    if identity.pci then
-      by_pci[identity.pci] = by_pci[identity.pci] or original or identity
+    if slot then
+      by_slot[slot] = by_slot[slot] or original or identity
     end
   end
 end

@@ -1,4 +1,5 @@
 --- Lists platforms and devices, and knows where each stands in the loader's order.
+local cl = require "clua"
 local failure = require "clua.failure"
 local objects = require "clua.objects"
 
@@ -6,9 +7,6 @@ local places = {}
 
 local INDEX, PLATFORM = {}, {}
 local NO_PLATFORM, NO_DEVICE = failure.code "CL_PLATFORM_NOT_FOUND_KHR", failure.code "CL_DEVICE_NOT_FOUND"
-local DEVICE_PLATFORM = 0x1031
-
-places.ALL_TYPES = 0xFFFFFFFF
 
 ---@param source clua.Source
 ---@return clua.Platform[]? platforms
@@ -29,9 +27,9 @@ end
 ---@return clua.Device[]? devices
 ---@return integer? code
 function places.devices(platform, type)
-  type = type or places.ALL_TYPES
+  type = type or cl.CL_DEVICE_TYPE_ALL
   local devices, code = objects.source(platform).devices(platform, type)
-  local prefix = type == places.ALL_TYPES and places.index(platform)
+  local prefix = type == cl.CL_DEVICE_TYPE_ALL and places.index(platform)
   for position, device in ipairs(devices or {}) do
     local memory = objects.memory(device)
     memory[PLATFORM] = platform
@@ -77,7 +75,7 @@ end
 function places.platform(device)
   local platform, code = rawget(objects.memory(device), PLATFORM), nil
   if not platform then
-    platform, code = objects.source(device).answer(device, DEVICE_PLATFORM)
+    platform, code = objects.source(device).answer(device, cl.CL_DEVICE_PLATFORM)
   end
   return platform or nil, code, code and "CL_DEVICE_PLATFORM"
 end

@@ -109,6 +109,23 @@ function text.size(bytes)
   return ("%.4g %s"):format(amount, unit)
 end
 
+--- "1 device", "2 devices".
+---@param count integer
+---@param noun string
+---@return string
+function text.counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+--- "a, b and 3 more".
+---@param items string[]
+---@param most integer
+---@return string
+function text.someOf(items, most)
+  local rest = #items > most and (" and %d more"):format(#items - most) or ""
+  return table.concat(items, ", ", 1, math.min(#items, most)) .. rest
+end
+
 ---@param map table<string, any>
 ---@return string[]
 function text.sortedKeys(map)

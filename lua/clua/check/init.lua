@@ -23,12 +23,6 @@ local WORST_FIRST = { "CRITICAL", "UNKNOWN", "WARNING", "OK" }
 
 ---@alias clua.Report fun(level: clua.Level, message: string, ...: any)
 
----@param count integer
----@return string
-local function devices_text(count)
-  return count == 1 and "1 device" or count .. " devices"
-end
-
 ---@param rule clua.CheckRule
 ---@param devices clua.Device[]
 ---@param report clua.Report
@@ -58,13 +52,13 @@ local function check_count(rule, selected, report)
   local repeats = #selected > count and (" (%d more listed twice)"):format(#selected - count) or ""
   local least = rule.min_count or not rule.count and 1 or 0
   if rule.count and count ~= rule.count then
-    report(rule.level, "expected %s%s, found %d%s", devices_text(rule.count), where, count, repeats)
+    report(rule.level, "expected %s%s, found %d%s", text.counted(rule.count, "device"), where, count, repeats)
   elseif count < least then
-    report(rule.level, "expected at least %s%s, found %d%s", devices_text(least), where, count, repeats)
+    report(rule.level, "expected at least %s%s, found %d%s", text.counted(least, "device"), where, count, repeats)
   elseif doubt and (rule.count or rule.min_count) then
     report("UNKNOWN", "cannot tell whether a device is listed twice: %s", doubt)
   end
-  return devices_text(count) .. where .. repeats
+  return text.counted(count, "device") .. where .. repeats
 end
 
 ---@param rule clua.CheckRule

@@ -3,20 +3,6 @@ local text = require "clua.text"
 
 local MOST_ITEMS, MOST_CHANGES, MAJORITY_WIDTH = 12, 40, 200
 
----@param items string[]
----@return string
-local function some_of(items)
-  local rest = #items > MOST_ITEMS and (" and %d more"):format(#items - MOST_ITEMS) or ""
-  return table.concat(items, ", ", 1, math.min(#items, MOST_ITEMS)) .. rest
-end
-
----@param count integer
----@param noun string
----@return string
-local function counted(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
-end
-
 ---@param value any
 ---@param refusal string?
 ---@param unit string?
@@ -25,7 +11,7 @@ local function shown(value, refusal, unit)
   if refusal then
     return "(" .. refusal .. ")"
   elseif type(value) == "table" and not getmetatable(value) then
-    return value[1] and some_of(value) or "(none)"
+    return value[1] and text.someOf(value, MOST_ITEMS) or "(none)"
   elseif unit == "bytes" and type(value) == "number" and value >= 1024 then
     return ("%s (%s)"):format(value, text.size(value))
   end
@@ -39,8 +25,8 @@ local function detail(change)
     local from, to = shown(change.from, change.from_error, change.unit), shown(change.to, change.to_error, change.unit)
     return from .. " -> " .. to
   end
-  local parts = { change.added[1] and "gains " .. some_of(change.added) or nil }
-  parts[#parts + 1] = change.removed[1] and "lacks " .. some_of(change.removed) or nil
+  local parts = { change.added[1] and "gains " .. text.someOf(change.added, MOST_ITEMS) or nil }
+  parts[#parts + 1] = change.removed[1] and "lacks " .. text.someOf(change.removed, MOST_ITEMS) or nil
   return table.concat(parts, "; ")
 end
 
@@ -52,7 +38,7 @@ local function heading(change)
   elseif change.indexes and change.count <= MOST_ITEMS then
     return ("%s %s (%s)"):format(change.object, table.concat(change.indexes, " "), change.name)
   end
-  return ("%s (%s)"):format(counted(change.count, change.object), change.name)
+  return ("%s (%s)"):format(text.counted(change.count, change.object), change.name)
 end
 
 ---@param lines string[]
@@ -93,7 +79,10 @@ local function pair_lines(report)
     end
     if side.not_recorded[1] then
       scope = " in what both recorded"
-      lines[#lines + 1] = ("Not recorded in %s, so not compared: %s"):format(side.file, some_of(side.not_recorded))
+      lines[#lines + 1] = ("Not recorded in %s, so not compared: %s"):format(
+        side.file,
+        text.someOf(side.not_recorded, MOST_ITEMS)
+      )
     end
   end
   lines[#lines + 1] = report.same and "No differences" .. scope .. "." or nil
@@ -105,7 +94,7 @@ end
 local function add_majority(lines, group)
   local hosts = require("clua.diff.hosts").fold(group.hosts)
   hosts = #hosts > MAJORITY_WIDTH and hosts:sub(1, MAJORITY_WIDTH):gsub(",[^,]*$", "") .. ",..." or hosts
-  lines[#lines + 1] = ("%s, the majority: %s"):format(counted(#group.hosts, "machine"), hosts)
+  lines[#lines + 1] = ("%s, the majority: %s"):format(text.counted(#group.hosts, "machine"), hosts)
   for _, device in ipairs(group.devices) do
     lines[#lines + 1] = ("  %d x %s"):format(device.count, device.name)
   end
@@ -115,14 +104,15 @@ end
 ---@param report table
 ---@return string[]
 local function fleet_lines(report)
-  local lines = { ("%s in %s."):format(counted(report.machines, "machine"), counted(#report.groups, "group")) }
+  local lines =
+    { ("%s in %s."):format(text.counted(report.machines, "machine"), text.counted(#report.groups, "group")) }
   for position, group in ipairs(report.groups) do
     lines[#lines + 1] = ""
     if position == 1 then
       add_majority(lines, group)
     else
       lines[#lines + 1] = ("%s: %s"):format(
-        counted(#group.hosts, "machine"),
+        text.counted(#group.hosts, "machine"),
         require("clua.diff.hosts").fold(group.hosts)
       )
     end
@@ -137,7 +127,10 @@ local function fleet_lines(report)
   end
   if files[1] then
     lines[#lines + 1] = ""
-    lines[#lines + 1] = ("%s could not be read: %s"):format(counted(#files, "file"), some_of(files))
+    lines[#lines + 1] = ("%s could not be read: %s"):format(
+      text.counted(#files, "file"),
+      text.someOf(files, MOST_ITEMS)
+    )
   end
   return lines
 end

@@ -5,13 +5,6 @@ local text = require "clua.text"
 
 local MOST_NAMED = 6
 
----@param names string[]
----@return string
-local function some_of(names)
-  local rest = #names > MOST_NAMED and (" and %d more"):format(#names - MOST_NAMED) or ""
-  return table.concat(names, ", ", 1, math.min(#names, MOST_NAMED)) .. rest
-end
-
 --- The fields that the file did not record, and the first real failure of each of the others.
 ---@param devices clua.DeviceEntry[]
 ---@return table<string, true> unrecorded
@@ -45,7 +38,7 @@ return function(inventory, request, warn)
   local unrecorded, failures = find_gaps(inventory.devices)
   if next(unrecorded) then
     local where = request.folder and "some of the files" or "the file"
-    warn(("not recorded in %s: %s"):format(where, some_of(text.sortedKeys(unrecorded))))
+    warn(("not recorded in %s: %s"):format(where, text.someOf(text.sortedKeys(unrecorded), MOST_NAMED)))
   end
   local failed_paths = request.template and text.sortedKeys(failures) or {}
   for _, path in ipairs(failed_paths) do

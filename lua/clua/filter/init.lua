@@ -12,6 +12,8 @@ local filter = {}
 ---@field text string
 ---@field kind string of its value
 ---@field private tree clua.Node
+---@field private left? clua.Expression of an `and`, once it has been explained
+---@field private right? clua.Expression
 ---@field private term clua.Term
 ---@field private named table<string, clua.Field>
 local Expression = {}
@@ -94,11 +96,13 @@ function Expression:explain(device)
   elseif self.tree.operator ~= "and" then
     return self.text, self:found(device)
   end
-  local expected, found = new_expression(self.text, self.tree[1], true):explain(device)
+  self.left = self.left or new_expression(self.text, self.tree[1], true)
+  self.right = self.right or new_expression(self.text, self.tree[2], true)
+  local expected, found = self.left:explain(device)
   if expected then
     return expected, found
   end
-  return new_expression(self.text, self.tree[2], true):explain(device)
+  return self.right:explain(device)
 end
 
 --- A function that keeps the matching devices of a list.

@@ -4,6 +4,7 @@ local format = require "clua.format"
 local rows = require "clua.html.rows"
 local sections = require "clua.html.sections"
 local show = require "clua.show"
+local text = require "clua.text"
 
 local escape = rows.escape
 
@@ -29,13 +30,6 @@ local REDUNDANT = {
   accelerator = true, pci_bus_info_khr = true, ["platform.index"] = true, ["platform.host"] = true,
 }
 
----@param count integer
----@param noun string
----@return string
-local function counted(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
-end
-
 ---@param inventory clua.Inventory
 ---@return string
 local function summary(inventory)
@@ -45,9 +39,9 @@ local function summary(inventory)
       or nil
   end
   return ("%s%s, %s%s"):format(
-    counted(#inventory.devices - repeats, "device"),
+    text.counted(#inventory.devices - repeats, "device"),
     repeats > 0 and (" (%d listed twice)"):format(repeats) or "",
-    counted(#inventory.platforms, "platform"),
+    text.counted(#inventory.platforms, "platform"),
     empty[1] and (" (no device on %s)"):format(table.concat(empty, ", ")) or ""
   )
 end

@@ -1,4 +1,5 @@
 --- context:build. The program and its kernels are released at once, so the result is plain data.
+local cl = require "clua"
 local core = require "clua.core"
 local failure = require "clua.failure"
 
@@ -19,7 +20,6 @@ local failure = require "clua.failure"
 ---@class clua.Program: clua.DeviceProgram
 ---@field devices clua.DeviceProgram[]
 
-local CONTEXT_DEVICES = 0x1081
 local LIMITS = {
   "work_group_size",
   "preferred_work_group_size_multiple",
@@ -70,7 +70,7 @@ end
 ---@param options string
 ---@return clua.Program? program, string? message, integer? code, string? log
 return function(context, source, options)
-  local devices, refusal = core.answer(context, CONTEXT_DEVICES)
+  local devices, refusal = core.answer(context, cl.CL_CONTEXT_DEVICES)
   if not (devices and devices[1]) then
     return failure.check("CL_CONTEXT_DEVICES", nil, refusal or failure.BAD_ANSWER)
   end

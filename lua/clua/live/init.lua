@@ -1,4 +1,5 @@
 --- The source that asks the drivers in this process.
+local cl = require "clua"
 local core = require "clua.core"
 local failure = require "clua.failure"
 local process = require "clua.core.process"
@@ -13,8 +14,6 @@ local live = {
   createContext = core.createContext,
   imageFormats = core.imageFormats,
 }
-
-local PARTITION_PROPERTIES = 0x1044
 
 --- The driver that this process was told to load alone, by clua.isolation.
 live.ALONE_VARIABLE = "CLUA_DRIVER_ALONE"
@@ -70,7 +69,7 @@ end
 
 function live.subDevices(device, properties)
   -- A driver that divides nothing may have no such entry point, and the loader would jump to NULL.
-  local supported, code = core.answer(device, PARTITION_PROPERTIES)
+  local supported, code = core.answer(device, cl.CL_DEVICE_PARTITION_PROPERTIES)
   for _, way in ipairs(supported or {}) do
     if way ~= 0 and way == properties[1] then
       return core.subDevices(device, properties)
@@ -80,7 +79,6 @@ function live.subDevices(device, properties)
 end
 
 function live.offlineDevices(platform)
-  local cl = require "clua"
   local properties = { cl.CL_CONTEXT_PLATFORM, platform, cl.CL_CONTEXT_OFFLINE_DEVICES_AMD, 1 }
   local context, code = core.createContextFromType(properties, cl.CL_DEVICE_TYPE_ALL)
   if not context then

@@ -1,4 +1,5 @@
 --- The devices that a recorded machine gave to clCreateContextFromType with no platform.
+local cl = require "clua"
 local failure = require "clua.failure"
 local families = require "clua.families"
 local places = require "clua.places"
@@ -8,7 +9,7 @@ local places = require "clua.places"
 ---@return table? call
 local function find_call(null_platform, type_bits)
   local constant = families.get("device_type").by_value[type_bits]
-  local name = constant and constant.name or type_bits == places.ALL_TYPES and "CL_DEVICE_TYPE_ALL"
+  local name = constant and constant.name or type_bits == cl.CL_DEVICE_TYPE_ALL and "CL_DEVICE_TYPE_ALL"
   for _, call in ipairs(name and type(null_platform.calls) == "table" and null_platform.calls or {}) do
     if type(call) == "table" and call.call == ("clCreateContextFromType(NULL, %s)"):format(name) then
       return call

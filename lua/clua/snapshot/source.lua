@@ -1,4 +1,5 @@
 --- The source that answers from a record. What the record lacks is refused as "not recorded".
+local cl = require "clua"
 local failure = require "clua.failure"
 local families = require "clua.families"
 local objects = require "clua.objects"
@@ -10,7 +11,6 @@ local recorded = {}
 
 local PART = {}
 local NOT_RECORDED = failure.NOT_RECORDED
-local ALL_TYPES, DEFAULT_TYPE = 0xFFFFFFFF, 1
 
 --- The part of the record that an object stands for.
 ---@param object clua.Object
@@ -53,14 +53,14 @@ local function numbers_of_type(source, platform, type)
     return not failure.code(listed) and listed or nil, failure.code(listed)
   end
   local numbers = {}
-  for position, device in ipairs(source.devices(platform, ALL_TYPES) or {}) do
+  for position, device in ipairs(source.devices(platform, cl.CL_DEVICE_TYPE_ALL) or {}) do
     local bits, code = source.answer(device, queries.rows.CL_DEVICE_TYPE.value)
     if not bits then
       return nil, code
     end
     numbers[#numbers + 1] = bits & type.value ~= 0 and position - 1 or nil
   end
-  if type.value == DEFAULT_TYPE and not numbers[1] then
+  if type.value == cl.CL_DEVICE_TYPE_DEFAULT and not numbers[1] then
     return nil, NOT_RECORDED
   end
   return numbers
@@ -189,7 +189,7 @@ function recorded.new(record, name)
       return nil, failure.code(part.devices_refused)
     end
     local all = objects_of("device", part.devices)
-    if type == ALL_TYPES or not all[1] then
+    if type == cl.CL_DEVICE_TYPE_ALL or not all[1] then
       return copy(all)
     end
     return devices_of_types(source, platform, all, type)
